@@ -1,0 +1,46 @@
+"""Index what is said of each page from outside it: the text of links to it, and its address."""
+
+import numpy as np
+import pyarrow as pa
+
+from webmill.arrays import find_sorted
+from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.errors import UsageError
+from webmill.graph.tables import INLINKS
+from webmill.index.addresses import address_words
+from webmill.index.invert import build_postings
+from webmill.index.spans import analyse_segment, whole_spans
+from webmill.index.tables import ANCHOR_LENGTHS, ANCHOR_POSTINGS, PAGES, SEGMENTS
+from webmill.text.fields import Field
+from webmill.text.settings import TextSettings
+
+ADDRESSES = PAGES.only("id", "url")
+
+
+def index_segment(links: pa.Table, task: Task) -> pa.Table:
+    pages = task.read(ADDRESSES)
+    addresses = whole_spans(address_words(pages), np.arange(len(pages)), Field.URL)
+    anchors = whole_spans(links["anchor"], find_sorted(links["target"], pages["id"]), Field.ANCHOR)
+    segment = analyse_segment(pages["id"], [addresses, anchors], task.settings(TextSettings))
+    task.emit(ANCHOR_LENGTHS, segment.lengths())
+    return build_postings(segment)
+
+
+INDEX = Step(
+    "index",
+    reads=INLINKS,
+    key="target",
+    ranges=SEGMENTS,
+    reduce=index_segment,
+    aligned=[ADDRESSES],
+    writes=[ANCHOR_POSTINGS, ANCHOR_LENGTHS],
+)
+
+
+def plan(run: Run) -> Plan:
+    if not run.has(SEGMENTS):
+        raise UsageError("anchors needs a store's segments: use webmill run --only index")
+    yield INDEX
+
+
+JOB = Job(INDEX, plan=plan, needs=["links"])

@@ -1,0 +1,3 @@
+from webmill.cli.main import main
+
+main()

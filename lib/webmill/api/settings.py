@@ -1,0 +1,93 @@
+"""All the settings as one model, and how a store's, a file's and a caller's are combined."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from webmill.crawl.settings import CrawlSettings
+from webmill.engine.settings import EngineSettings
+from webmill.errors import UsageError, unknown
+from webmill.graph.settings import PageRankSettings
+from webmill.index.settings import IndexSettings
+from webmill.mining.settings import TermsetSettings
+from webmill.search.settings import SearchSettings
+from webmill.section import Section
+from webmill.sources.settings import ReadSettings
+from webmill.text.settings import TextSettings
+
+PathLike = str | os.PathLike[str]
+Choices = dict[str, Any]
+"""The settings that a user chose, by dotted key."""
+
+
+class Settings(Section):
+    crawl: CrawlSettings
+    read: ReadSettings
+    text: TextSettings
+    index: IndexSettings
+    pagerank: PageRankSettings
+    termsets: TermsetSettings
+    search: SearchSettings
+    engine: EngineSettings
+
+
+SECTIONS: dict[str, type[Section]] = dict(Settings.__annotations__)
+KEYS = [
+    f"{heading}.{name}" for heading, section in SECTIONS.items() for name in section.model_fields
+]
+
+
+def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
+    """The sources and settings of a TOML file. Its relative paths start from its own folder."""
+    if path is None:
+        return [], {}
+    try:
+        conf = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path} is not TOML in UTF-8: {error}") from None
+    listed = conf.pop("sources", [])
+    sources = map(str, listed if isinstance(listed, list) else [listed])
+    folder = Path(path).parent
+    return [
+        source if "://" in source else str(folder / Path(source).expanduser()) for source in sources
+    ], dotted(conf)
+
+
+def dotted(settings: Mapping[str, Any] | None) -> Choices:
+    """Accept {"crawl": {"delay": 0}} as well as {"crawl.delay": 0}."""
+    flat = {}
+    for key, value in (settings or {}).items():
+        nested = value.items() if isinstance(value, Mapping) else [("", value)]
+        flat |= {f"{key}.{name}".rstrip("."): inner for name, inner in nested}
+    return flat
+
+
+def check_keys(keys: Iterable[str]) -> None:
+    for key in keys:
+        if key not in KEYS:
+            same_heading = [known for known in KEYS if known.split(".")[0] == key.split(".")[0]]
+            raise unknown("setting", key, same_heading or KEYS)
+
+
+def resolve(choices: Choices) -> Settings:
+    check_keys(choices)
+    nested: dict[str, Choices] = {heading: {} for heading in SECTIONS}
+    for key, value in choices.items():
+        heading, name = key.split(".")
+        nested[heading][name] = value
+    try:
+        return Settings.model_validate(nested)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key, why = ".".join(map(str, fault["loc"][:2])), fault["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{key} cannot be {choices[key]!r}: {why[0].lower()}{why[1:]}") from None
+
+
+def differences(settings: Settings) -> Choices:
+    return dotted(settings.model_dump(mode="json", exclude_defaults=True))

@@ -1,0 +1,118 @@
+"""Run one job on a user's own files."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from webmill.api import settings as configuration
+from webmill.api.settings import PathLike
+from webmill.engine import Job, Table, registry
+from webmill.engine.driver import Driver
+from webmill.engine.job import SKIPPED
+from webmill.engine.report import JobReport, Watcher
+from webmill.engine.runners import start_runner
+from webmill.errors import UsageError, WebmillError, unknown
+from webmill.sources.table_files import read_table
+from webmill.store.folder import Folder
+from webmill.store.parts import Part, read_part
+from webmill.store.writer import writing
+
+Input = PathLike | Iterable[PathLike] | pa.Table
+PART_NAME = "part-[0-9][0-9][0-9][0-9][0-9].parquet"
+
+
+def job(
+    name: PathLike,
+    inputs: Mapping[str, Input],
+    out: PathLike,
+    *,
+    conf: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    runner: str = "local",
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> JobReport:
+    """Run a registered job, or the JOB of a Python file, and write out/<table>/*.parquet."""
+    name, out = os.fspath(name), Path(out)
+    resolved = configuration.resolve(
+        configuration.read_conf(conf)[1] | configuration.dotted(settings)
+    )
+    with closing(start_runner(runner, workers)) as started:
+        chosen = registry.load(registry.locate(name))
+        _check(chosen, name, inputs, out)
+        with _workspace(out) as folder, writing(folder) as writer:
+            driver = Driver(writer, started, resolved.model_dump(mode="json"), watcher or Watcher())
+            skipped: list[dict[str, str]] = []
+            for table in chosen.reads:
+                if table.name in inputs:
+                    _put(driver, table, inputs[table.name], skipped)
+            driver.put(SKIPPED, pa.Table.from_pylist(skipped, SKIPPED.schema))
+            report = driver.run_job(name)
+            report.add(Counter(f"skipped/{row['reason']}" for row in skipped))
+            for table in [*chosen.writes, SKIPPED] if driver.rows(SKIPPED) else chosen.writes:
+                _deliver(folder, driver.kept_parts(table), out / table.name)
+            return report
+
+
+def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Path) -> None:
+    accepted = [table.name for table in chosen.reads]
+    for table in inputs:
+        if table not in accepted:
+            raise unknown(f"input of {name}", table, accepted)
+    if accepted[0] not in inputs:
+        raise UsageError(f"{name} needs --in {accepted[0]}=PATH")
+    for folder in (out / table.name for table in chosen.writes):
+        if folder.exists() and set(folder.iterdir()) - set(folder.glob(PART_NAME)):
+            raise WebmillError(
+                f"{folder} holds files that webmill did not write: choose another --out"
+            )
+
+
+@contextmanager
+def _workspace(out: Path) -> Iterator[Folder]:
+    """A store for the job's own use, beside its output, where a cluster's workers can reach it."""
+    existed, folder = out.exists(), out / f".work-{token_hex(4)}"
+    try:
+        yield Folder(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        if not existed:
+            with suppress(OSError):  # it holds the output
+                out.rmdir()
+
+
+def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str]]) -> None:
+    def skip(item: str, reason: str, detail: str) -> None:
+        skipped.append({"job": "input", "item": item, "reason": reason, "detail": detail})
+
+    if isinstance(given, pa.Table):
+        batches = map(pa.table, given.to_batches(1 << 18))
+    else:
+        paths = [given] if isinstance(given, str | os.PathLike) else given
+        locations = [str(Path(path).expanduser().absolute()) for path in paths]
+        batches = (batch for location in locations for batch in read_table(location, table, skip))
+    staged = replace(table, scratch=True)
+    driver.put(staged, table.empty())
+    for batch in batches:
+        driver.put(staged, batch)
+
+
+def _deliver(folder: Folder, parts: list[Part], target: Path) -> None:
+    target.mkdir(exist_ok=True)
+    for earlier in target.glob(PART_NAME):
+        earlier.unlink()
+    for number, part in enumerate(parts):
+        file = target / f"part-{number:05d}.parquet"
+        if part.name.endswith(".parquet"):
+            shutil.move(folder.path(part.name), file)
+        else:
+            pq.write_table(read_part(folder, part), file, compression="zstd")

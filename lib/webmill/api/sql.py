@@ -1,0 +1,33 @@
+"""Query a snapshot's tables with DuckDB."""
+
+import glob
+
+import duckdb
+import pyarrow as pa
+
+from webmill.errors import WebmillError
+from webmill.store.folder import Folder
+from webmill.store.snapshot import Snapshot
+
+VIEWS = {"pages": "* replace (coalesce(main_text, text) as main_text)"}
+NO_DOWNLOADS = {"autoinstall_known_extensions": False}
+
+
+def run_query(folder: Folder, snapshot: Snapshot, query: str) -> pa.Table:
+    try:
+        with duckdb.connect(config={**NO_DOWNLOADS}) as connection:
+            connection.execute("set TimeZone = 'UTC'")
+            for name, parts in snapshot.tables.items():
+                if name.lower() in query.lower():  # opening a table reads its files' footers
+                    files = [glob.escape(folder.path(part.name)) for part in parts]
+                    table = connection.read_parquet(files, hive_partitioning=False)
+                    table.project(VIEWS.get(name, "*")).create_view(name)
+            result = connection.sql(query)
+            return pa.table({}) if result is None else result.to_arrow_table()
+    except duckdb.Error as error:
+        cause = " ".join(str(error).partition("\n\nLINE")[0].split())
+        if isinstance(error, duckdb.CatalogException) and "Table with name" in cause:
+            cause = (
+                f"{cause.partition('!')[0]}; the tables are {', '.join(sorted(snapshot.tables))}"
+            )
+        raise WebmillError(cause) from None

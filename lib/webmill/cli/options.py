@@ -1,0 +1,42 @@
+"""The options that several commands share."""
+
+import tomllib
+from contextlib import suppress
+from typing import Annotated, Any
+
+from typer import Option
+
+from webmill.errors import UsageError
+
+Store = Annotated[str, Option("--store", "-s", metavar="STORE", help="The store's folder.")]
+Conf = Annotated[
+    str | None, Option("--conf", "-c", metavar="FILE", help="A TOML file of settings.")
+]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="One setting, such as crawl.delay=2."),
+]
+RunnerName = Annotated[str, Option(metavar="NAME", help="Where tasks run: local, spark or mrjob.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="How many tasks run at once.  [default: one a core]")
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
+
+
+def split_assignment(option: str, assignment: str, form: str) -> tuple[str, str]:
+    key, equals, value = assignment.partition("=")
+    if not equals:
+        raise UsageError(f"{option} takes {form}, not {assignment!r}")
+    return key.strip(), value
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
+    """A value is a list if it is written as a TOML one. The settings model converts the rest."""
+    settings: dict[str, Any] = {}
+    for assignment in assignments or ():
+        key, value = split_assignment("--set", assignment, "KEY=VALUE")
+        settings[key] = value
+        if value.startswith(('["', "['", "[]")):
+            with suppress(tomllib.TOMLDecodeError):
+                settings[key] = tomllib.loads(f"value = {value}")["value"]
+    return settings

@@ -1,0 +1,71 @@
+"""Show a run on standard error: bars while it goes, and a summary when it ends."""
+
+import sys
+from time import monotonic
+from typing import Self
+
+import rich.progress
+from rich.console import Console
+
+from webmill.cli.text import one_line
+from webmill.engine.report import JobReport, Watcher
+
+LOG_SECONDS = 30  # how often a log, which cannot show bars, gets a line
+
+
+class Progress(Watcher):
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._bars = rich.progress.Progress(
+            rich.progress.SpinnerColumn(finished_text="✓"),
+            rich.progress.TextColumn("{task.description:9}", markup=False),
+            rich.progress.BarColumn(),
+            rich.progress.MofNCompleteColumn(),
+            rich.progress.TimeElapsedColumn(),
+            console=self._console,
+            transient=True,
+            disable=not self._console.is_terminal,
+        )
+        self._bar: rich.progress.TaskID | None = None
+        self._logged = monotonic()
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bars.disable:
+            self._bars.stop()
+
+    def message(self, text: str) -> None:
+        self._console.print(one_line(text))
+
+    def progress(self, job: str, done: int, total: int) -> None:
+        if self._bar is None:
+            self._bar = self._bars.add_task(job)
+        self._bars.update(self._bar, completed=done, total=total)
+        if self._bars.disable and monotonic() - self._logged > LOG_SECONDS:
+            self.message(f"{job}: {done:,} of {total:,}")
+            self._logged = monotonic()
+
+    def finished(self, report: JobReport) -> None:
+        if self._bar is not None:
+            self._bars.remove_task(self._bar)
+            self._bar = None
+
+
+def print_summary(reports: list[JobReport], closing: str) -> None:
+    lines = []
+    for report in reports:
+        facts = [
+            f"{count:,} {name}"
+            for name, count in (report.tables | report.counters).items()
+            if count
+        ]
+        details = [
+            f"skipped {count:,}: {reason}" for reason, count in report.skipped.items()
+        ] + report.notes
+        if facts or details:
+            lines.append(f"{report.job:9}{report.seconds:7.1f} s  {', '.join(facts) or 'no rows'}")
+            lines += [f"{'':20}{detail}" for detail in details]
+    print(*map(one_line, [*lines, closing]), sep="\n", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The crawler: what to fetch next, and how to fetch it politely."""

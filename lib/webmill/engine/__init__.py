@@ -1,0 +1,6 @@
+"""The Job contract, the planner that turns jobs into tasks, and the runners that place them."""
+
+from webmill.engine.job import Counters, Job, Plan, Run, Step, Task
+from webmill.table import BYTES, STRING, Table
+
+__all__ = ["BYTES", "STRING", "Counters", "Job", "Plan", "Run", "Step", "Table", "Task"]

@@ -1,0 +1,49 @@
+"""What passes between the planner and the runners. All of it can be written as JSON."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple, Protocol
+
+from pydantic import BaseModel
+
+from webmill.store.parts import Part
+
+
+class TaskSpec(BaseModel):
+    store: str
+    run: str
+    job_name: str
+    job: str
+    step: str
+    phase: Literal["map", "reduce"]
+    number: int
+    """The task's place among the map tasks, or the partition that it reduces."""
+    partitions: int
+    """How many partitions a map task shuffles to."""
+    rows: list[Part]
+    tables: dict[str, list[Part]]
+    params: dict[str, Any]
+    settings: dict[str, dict[str, Any]]
+
+
+class TaskResult(BaseModel):
+    phase: Literal["map", "reduce"]
+    number: int
+    tables: dict[str, list[Part]] = {}
+    counters: dict[str, int] = {}
+    error: str | None = None
+    """A fault in the input, which no retry would cure."""
+
+
+class Stage(NamedTuple):
+    """The tasks of one step. What `tasks` shuffle goes to `reducers`, if there are any."""
+
+    tasks: list[TaskSpec]
+    reducers: list[TaskSpec]
+
+
+class Runner(Protocol):
+    def run(self, stage: Stage) -> Iterator[TaskResult]:
+        """Run every task of a stage, and yield one result for each, in any order."""
+
+    def close(self) -> None:
+        """Stop whatever still runs."""

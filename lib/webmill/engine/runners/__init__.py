@@ -1,0 +1,30 @@
+"""Runners place tasks and move their chunks. They know nothing of what the tasks do."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+from webmill.errors import UsageError, WebmillError, unknown
+
+if TYPE_CHECKING:
+    from webmill.engine.messages import Runner
+
+RUNNERS = {"local": "LocalRunner", "spark": "SparkRunner", "mrjob": "MrjobRunner"}
+
+
+def start_runner(name: str, workers: int | None) -> "Runner":
+    if name not in RUNNERS:
+        raise unknown("runner", name, RUNNERS)
+    if workers is not None and workers < 1:
+        raise UsageError(f"workers must be 1 or more, not {workers}")
+    try:
+        runner = getattr(import_module(f"{__name__}.{name}"), RUNNERS[name])
+    except ModuleNotFoundError as error:
+        raise WebmillError(
+            f'the {name} runner needs {error.name}: in the webmill folder, pip install ".[{name}]"'
+        ) from error
+    return cast("Runner", runner(workers or usable_cores()))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,84 @@
+"""Run tasks in a pool of processes on this machine, shuffling through Arrow files."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from webmill.engine.messages import Stage, TaskResult, TaskSpec
+from webmill.engine.runners.pool import Pool
+
+
+class Spill(NamedTuple):
+    """Where one map task left its chunk for one partition."""
+
+    partition: int
+    task: int
+    path: str
+    offset: int
+    size: int
+
+
+class LocalRunner:
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._pool = Pool(workers, __name__)
+        self._folder = TemporaryDirectory(prefix="webmill-shuffle-")
+
+    def run(self, stage: Stage) -> Iterator[TaskResult]:
+        spills: defaultdict[int, list[Spill]] = defaultdict(list)
+        for tasks in stage:
+            threads = max(1, self._workers // max(1, len(tasks)))
+            calls = [
+                (task, spills.pop(task.number, []), self._folder.name, threads) for task in tasks
+            ]
+            # The largest go first, so that no worker is left alone with one at the end.
+            calls.sort(key=lambda call: -sum(piece.size for piece in (*call[0].rows, *call[1])))
+            for result, written in self._pool.map(run_task, calls):
+                for spill in written:
+                    spills[spill.partition].append(spill)
+                yield result
+        for file in Path(self._folder.name).iterdir():
+            file.unlink()
+
+    def close(self) -> None:
+        self._pool.close()
+        self._folder.cleanup()
+
+
+def warm_up() -> None:
+    """Load what every worker needs. The driver, which runs no task, never imports it here."""
+    gc.disable()
+    from webmill.arrays import hash_strings
+    from webmill.engine import task  # noqa: F401
+
+    hash_strings(pa.array([""]))  # Numba sets itself up at its first call
+    gc.freeze()
+    gc.enable()
+
+
+def run_task(
+    spec: TaskSpec, spills: list[Spill], folder: str, threads: int
+) -> tuple[TaskResult, list[Spill]]:
+    from webmill.engine import shuffle, task
+
+    received = shuffle.read_chunks((spill.task, _mapped(spill)) for spill in spills)
+    result, chunks = task.execute(spec, received, threads)
+    path, written = f"{folder}/{spec.number}.arrow", []
+    if chunks:
+        with pa.OSFile(path, "wb") as file:
+            for partition, chunk in chunks:
+                offset = file.tell()
+                shuffle.write_chunk(file, chunk)
+                written.append(Spill(partition, spec.number, path, offset, file.tell() - offset))
+    return result, written
+
+
+def _mapped(spill: Spill) -> pa.Buffer:
+    with pa.memory_map(spill.path) as file:
+        file.seek(spill.offset)
+        return file.read_buffer(spill.size)

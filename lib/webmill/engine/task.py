@@ -1,0 +1,110 @@
+"""Run one task. Every runner calls `execute`, and nothing else runs a job's functions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.engine import registry, shuffle
+from webmill.engine.job import SKIPPED, Function, S
+from webmill.engine.messages import TaskResult, TaskSpec
+from webmill.errors import WebmillError
+from webmill.store.folder import Folder
+from webmill.store.parts import Part, read_parts, write_part
+from webmill.table import Rows, Table
+
+Chunks = list[tuple[int, pa.Table]]
+
+
+def execute(
+    spec: TaskSpec, received: Sequence[pa.Table] = (), threads: int = 1
+) -> tuple[TaskResult, Chunks]:
+    """Return the task's result, and the (partition, rows) chunks that it shuffles."""
+    task = RunningTask(spec, threads)
+    try:
+        chunks = task.map() if spec.phase == "map" else task.reduce(received)
+        return task.finish(), chunks
+    except WebmillError as error:
+        return TaskResult(phase=spec.phase, number=spec.number, error=str(error)), []
+
+
+class RunningTask:
+    """The engine's side of `Task`."""
+
+    def __init__(self, spec: TaskSpec, threads: int) -> None:
+        self.partition, self.params, self.threads = spec.number, spec.params, threads
+        self._spec = spec
+        self._step = registry.load(spec.job).steps[spec.step]
+        self._folder = Folder(spec.store)
+        self._written: dict[str, list[Part]] = defaultdict(list)
+        self._counters: Counter[str] = Counter()
+        self._skipped: list[dict[str, str]] = []
+
+    def settings(self, section: type[S]) -> S:
+        return section.model_validate(self._spec.settings.get(section.heading, {}))
+
+    def read(self, table: Table, where: pc.Expression | None = None) -> pa.Table:
+        return read_parts(self._folder, table, self._parts(table), where)
+
+    def read_each(self, table: Table) -> list[pa.Table]:
+        return [read_parts(self._folder, table, [part]) for part in self._parts(table)]
+
+    def emit(self, table: Table, rows: Rows) -> None:
+        if table.name not in [output.name for output in (*self._step.outputs, SKIPPED)]:
+            raise WebmillError(f"step {self._step.name} must name {table.name} in its writes")
+        if len(rows := table.conform(rows)):
+            part = write_part(self._folder, self._spec.run, table, self.partition, rows)
+            self._written[table.name].append(part)
+
+    def count(self, name: str, amount: int = 1) -> None:
+        self._counters[name] += int(amount)
+
+    def skip(self, item: str, reason: str, detail: str = "") -> None:
+        self.count(f"skipped/{reason}")
+        job = self._spec.job_name
+        self._skipped.append({"job": job, "item": item, "reason": reason, "detail": detail})
+
+    def map(self) -> Chunks:
+        step = self._step
+        rows = read_parts(self._folder, step.reads, self._spec.rows)
+        mapped = self._apply(step.combine, self._apply(step.map, rows))
+        if mapped is None or step.key is None:
+            return self._write(mapped)
+        mapped = step.shuffles.conform(mapped) if step.shuffles else mapped
+        first_keys = self.read(step.ranges).column(0) if step.ranges else None
+        places = shuffle.place(mapped[step.key], self._spec.partitions, first_keys)
+        return shuffle.split(mapped, places)
+
+    def reduce(self, received: Sequence[pa.Table]) -> Chunks:
+        step = self._step
+        if step.key is None:
+            rows = read_parts(self._folder, step.reads, self._spec.rows)
+        elif received:
+            rows = pa.concat_tables(received, promote_options="permissive")
+        elif shuffled := step.shuffles if step.map else step.reads:
+            rows = shuffled.empty()
+        else:
+            return []
+        return self._write(self._apply(step.reduce, rows))
+
+    def finish(self) -> TaskResult:
+        self.emit(SKIPPED, pa.Table.from_pylist(self._skipped, SKIPPED.schema))
+        phase, number = self._spec.phase, self._spec.number
+        return TaskResult(phase=phase, number=number, tables=self._written, counters=self._counters)
+
+    def _apply(self, function: Function | None, rows: pa.Table | None) -> pa.Table | None:
+        result = function(rows, self) if function and rows is not None else rows
+        return result if result is None or isinstance(result, pa.Table) else pa.table(result)
+
+    def _write(self, rows: pa.Table | None) -> Chunks:
+        if rows is not None:
+            self.emit(self._step.outputs[0], rows)
+        return []
+
+    def _parts(self, table: Table) -> list[Part]:
+        if table.name not in self._spec.tables:
+            raise WebmillError(
+                f"step {self._step.name} must name {table.name} as aligned or shared"
+            )
+        return self._spec.tables[table.name]

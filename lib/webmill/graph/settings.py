@@ -1,0 +1,16 @@
+"""How pages are ranked by their links."""
+
+from pydantic import Field
+
+from webmill.section import Section
+
+
+class PageRankSettings(Section):
+    heading = "pagerank"
+
+    damping: float = Field(0.85, ge=0, lt=1)
+    """The share of a page's rank that flows along its links."""
+    tolerance: float = Field(1e-8, ge=0)
+    """Stop when the ranks change by less than this in total."""
+    max_iterations: int = Field(200, ge=1)
+    """Stop here in any case, and say so."""

@@ -1,0 +1,1 @@
+"""Pages, their segments, and the forward and inverted indexes."""

@@ -1,0 +1,69 @@
+"""Bit-packed blocks: the code of every list in the postings.
+
+A list is cut into blocks of 128 values. A block is one byte that gives the width of its largest
+value, then each value at that width, lowest bits first: 1, 2, 1, 4, 1 becomes 03 51 18.
+"""
+
+import numpy as np
+
+from webmill.kernel import Array, bit_length, inline, kernel, load_byte, load_word, store_word
+
+BLOCK = 128
+MAX_WIDTH = 32
+CORRUPT = -1
+SLACK = 8  # pack writes eight bytes at a time
+
+
+def packed_size_bound(values: int, list_count: int) -> int:
+    return 4 * values + values // BLOCK + list_count + SLACK
+
+
+@kernel
+def pack(values: Array, count: int, address: int) -> int:
+    """Write the first count values (uint32) at an address, and return the address after them."""
+    for first in range(0, count, BLOCK):
+        start, end = np.uint64(first), np.uint64(min(first + BLOCK, count))
+        union = np.uint32(0)
+        for i in range(start, end):
+            union |= values[i]
+        width = np.uint64(bit_length(np.uint64(union)))
+        pending, filled = width, np.uint64(8)
+        for i in range(start, end if width else start):
+            pending |= np.uint64(values[i]) << filled
+            filled += width
+            store_word(address, pending)
+            address += int(np.int64(filled >> np.uint64(3)))
+            pending >>= filled & np.uint64(56)
+            filled &= np.uint64(7)
+        store_word(address, pending)
+        address += filled > 0
+    return address
+
+
+@kernel
+def unpack(address: int, end: int, values: Array, count: int) -> int:
+    """Fill the first count values from the bytes up to end. Return where they stop, or CORRUPT."""
+    for first in range(0, count, BLOCK):
+        # Numba checks no bounds, and these bytes come from disk.
+        if address >= end or load_byte(address) > MAX_WIDTH:
+            return CORRUPT
+        width, size = np.int64(load_byte(address)), min(BLOCK, count - first)
+        address += 1
+        block_end = address + (size * width + 7 >> 3)
+        if block_end > end:
+            return CORRUPT
+        mask = np.uint64((1 << width) - 1)
+        for i in range(size):
+            at = address + (i * width >> 3)
+            word = load_word(at) if at + 8 <= end else _last_bytes(at, end)
+            values[np.uint64(first + i)] = word >> np.uint64(i * width & 7) & mask
+        address = int(block_end)
+    return address
+
+
+@inline
+def _last_bytes(address: int, end: int) -> np.uint64:
+    word = np.uint64(0)
+    for step in range(end - address):
+        word |= np.uint64(load_byte(address + step)) << np.uint64(8 * step)
+    return word

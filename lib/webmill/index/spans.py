@@ -1,0 +1,105 @@
+"""Lay a segment's text out as spans, each in one field of one page, and analyse it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import (
+    Column,
+    buffers,
+    encode,
+    flatten,
+    from_buffers,
+    numbers,
+    offsets_of,
+    owners,
+    sort_order,
+)
+from webmill.kernel import Array
+from webmill.table import STRING
+from webmill.text.analyser import Tokens, analyse
+from webmill.text.fields import FIELD_COUNT, FIELD_NAMES, Field
+from webmill.text.settings import TextSettings
+
+
+@dataclass(frozen=True)
+class Spans:
+    texts: pa.Array
+    pages: Array
+    fields: Array
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The tokens of a segment. Pages are numbered by their rows, and terms in byte order."""
+
+    ids: Column
+    terms: pa.Array
+    tokens: Tokens
+    term_of_spelling: Array
+    spans: Array
+    """In the order of pages, a row (first token, end of tokens, page, field) for each span."""
+
+    def lengths(self) -> pa.Table:
+        """The tokens in each field of each page."""
+        first, end, page, field = self.spans.T
+        cells = np.bincount(page * FIELD_COUNT + field, end - first, len(self.ids) * FIELD_COUNT)
+        columns = cells.reshape(-1, FIELD_COUNT).T.astype(np.int32, order="C")
+        return pa.table({"id": self.ids} | dict(zip(FIELD_NAMES, columns, strict=True)))
+
+
+def analyse_segment(ids: Column, groups: list[Spans], settings: TextSettings) -> Segment:
+    """Within a page, positions run through the groups in the order given."""
+    groups = [group for group in groups if np.ptp(buffers(group.texts)[1])] or groups
+    texts = pa.chunked_array([group.texts for group in groups])
+    tokens = analyse(*buffers(texts), settings)
+    codes, terms = encode(pa.array(tokens.terms, STRING))
+    order, place = sort_order(terms)
+    pages = np.concatenate([group.pages for group in groups])
+    fields = np.concatenate([group.fields for group in groups])
+    spans = np.column_stack([tokens.offsets[:-1], tokens.offsets[1:], pages, fields])
+    by_page = spans[np.argsort(pages, kind="stable")]
+    return Segment(ids, terms.take(order), tokens, place[codes], by_page)
+
+
+def analyse_pages(pages: pa.Table, settings: TextSettings) -> Segment:
+    titles = whole_spans(pages["title"], np.arange(len(pages)), Field.TITLE)
+    return analyse_segment(pages["id"], [titles, block_spans(pages)], settings)
+
+
+def whole_spans(texts: Column, pages: Array, field: Field) -> Spans:
+    """Each text is one span."""
+    return Spans(
+        from_buffers(*buffers(texts.fill_null(""))), pages, np.full(len(pages), field.value)
+    )
+
+
+def block_spans(pages: pa.Table) -> Spans:
+    """The pages' text cut at their blocks, without a copy."""
+    data, starts = buffers(pages["text"].fill_null(""))
+    blocks, block_offsets = flatten(pages["blocks"])
+    # Every page ends with one more span of main text: all of it if it has no blocks, else empty.
+    span_offsets = offsets_of(np.diff(block_offsets) + 1)
+    page = owners(span_offsets)
+    in_block = np.ones(len(page), bool)
+    in_block[span_offsets[1:] - 1] = False
+    ends, fields = starts[page + 1], np.full(len(page), Field.MAIN.value)
+    block_ends = starts[page[in_block]] + numbers(blocks.field("end")).clip(0)
+    ends[in_block] = np.minimum(block_ends, ends[in_block])
+    fields[in_block] = numbers(blocks.field("field")).clip(0, FIELD_COUNT - 1)
+    bounds = np.maximum.accumulate(np.concatenate([starts[:1], ends]))
+    return Spans(from_buffers(data, bounds), page, fields)
+
+
+def main_text(pages: pa.Table) -> Column:
+    """Each page's text without its template, or null if it has no template."""
+    spans = block_spans(pages)
+    is_template = spans.fields == Field.TEMPLATE
+    has_template = np.bincount(spans.pages[is_template], minlength=len(pages)) > 0
+    kept = has_template[spans.pages] & ~is_template
+    data, bounds = buffers(spans.texts.filter(kept))
+    page_bounds = bounds[offsets_of(np.bincount(spans.pages[kept], minlength=len(pages)))]
+    texts = pc.ascii_rtrim(from_buffers(data, page_bounds), "\n")
+    return pc.if_else(has_template, texts, pa.scalar(None, STRING))

@@ -1,0 +1,111 @@
+"""Compile inner loops with Numba, and give them the few machine operations that it lacks."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R")
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+def kernel(function: F) -> F:
+    """Compile a function on first use, keep the result on disk, and run it without the GIL."""
+    compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return cast(F, compile_cached(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        numba.config.CACHE_DIR = _private_cache()
+        return cast(F, compile_cached(function))
+
+
+def inline(function: F) -> F:
+    """Compile a helper into the kernels that call it. Python cannot call it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(F, numba.njit(forceinline=True, **options)(function))
+
+
+def _private_cache() -> str:
+    # Numba loads pickles from its cache, so the folder must be ours alone.
+    folder = Path(tempfile.gettempdir(), f"webmill-kernels-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return str(folder) if folder.lstat().st_uid == os.getuid() else tempfile.mkdtemp()
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
+    """Apply a function that calls kernels to each item, and return the results in order."""
+    if threads == 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
+
+
+def operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Define an operation for kernels from a function that writes its LLVM instructions."""
+
+    def define(write: Callable[..., Any]) -> Callable[..., Any]:
+        def typed(_: Any, *arguments: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+                values = numba.core.cgutils.unpack_tuple(builder, packed[0])
+                return write(builder, *values)
+
+            return result(types.StarArgTuple.from_types(arguments)), generate
+
+        return cast(Callable[..., Any], intrinsic(typed))
+
+    return define
+
+
+WORD = ir.IntType(64)
+
+
+@operation(types.int64)
+def count_ones(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@operation(types.int64)
+def trailing_zeros(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, ir.IntType(1)(0))
+
+
+@operation(types.int64)
+def bit_length(builder: Any, word: Any) -> Any:
+    return builder.sub(WORD(64), builder.ctlz(word, ir.IntType(1)(0)))
+
+
+@operation(types.uint8)
+def load_byte(builder: Any, address: Any) -> Any:
+    return builder.load(builder.inttoptr(address, ir.IntType(8).as_pointer()))
+
+
+@operation(types.uint64)
+def load_word(builder: Any, address: Any) -> Any:
+    """Read the eight bytes at an address, lowest first. The caller checks the bounds."""
+    return builder.load(builder.inttoptr(address, WORD.as_pointer()), align=1)
+
+
+@operation(types.uint64)
+def store_word(builder: Any, address: Any, word: Any) -> Any:
+    builder.store(word, builder.inttoptr(address, WORD.as_pointer()), align=1)
+    return word
+
+
+@kernel
+def grown(array: Array, size: int) -> Array:
+    """Copy an array into one of at least this size, doubling so that appends stay linear."""
+    larger = np.empty(max(size, 2 * array.size), array.dtype)
+    for i in range(array.size):
+        larger[i] = array[i]
+    return larger

@@ -1,0 +1,1 @@
+"""Local input: folders of files, and files of records."""

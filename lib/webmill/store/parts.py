@@ -1,0 +1,116 @@
+"""Write and read parts: the immutable files that a table is made of."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from secrets import token_hex
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from xxhash import xxh3_128_hexdigest
+
+from webmill.errors import WebmillError
+from webmill.store.folder import Folder
+from webmill.table import BYTES, STRING, Table
+
+
+class Part(NamedTuple):
+    name: str
+    partition: int
+    rows: int
+    size: int
+    """Bytes in memory, which is what tasks are planned by."""
+    digest: str
+    """A hash of the file; empty for a scratch part."""
+
+
+def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.Table) -> Part:
+    """Write rows under a name unique to this attempt. Only a snapshot makes the file count."""
+    stem, digest = f"{partition:05d}-{token_hex(4)}", ""
+    if table.scratch:
+        name = f"runs/{run}/{table.name}/{stem}.arrow"
+        with folder.create(name) as file, pa.ipc.new_stream(file, rows.schema) as writer:
+            writer.write_table(rows)
+    else:
+        name = f"data/{table.name}/{run}-{stem}.parquet"
+        content = _parquet(table, rows)
+        digest = xxh3_128_hexdigest(content)
+        with folder.create(name) as file:
+            file.write(content)
+    return Part(name, partition, len(rows), rows.nbytes, digest)
+
+
+def read_parts(
+    folder: Folder, table: Table, parts: Sequence[Part], where: pc.Expression | None = None
+) -> pa.Table:
+    """Read the table's columns from some parts, in their order."""
+    pieces = (
+        read_part(folder, part, None if table.open else list(table.columns)) for part in parts
+    )
+    kept = [piece if where is None else piece.filter(where) for piece in pieces]
+    return pa.concat_tables(kept) if kept else table.empty()
+
+
+def read_part(folder: Folder, part: Part, columns: list[str] | None = None) -> pa.Table:
+    with reading(folder, part):
+        if part.name.endswith(".parquet"):
+            return open_parquet(folder, part).read(columns, use_threads=False)
+        rows = pa.ipc.open_stream(folder.open(part.name)).read_all()
+        return rows.select(columns) if columns else rows
+
+
+def open_parquet(folder: Folder, part: Part) -> pq.ParquetFile:
+    return pq.ParquetFile(folder.open(part.name), pre_buffer=False, page_checksum_verification=True)
+
+
+@contextmanager
+def reading(folder: Folder, part: Part) -> Iterator[None]:
+    """Name the file in any error that reading it raises."""
+    try:
+        yield
+    except (OSError, pa.ArrowInvalid) as error:
+        fault = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
+        raise WebmillError(
+            f"{folder.path(part.name)} is {fault}. Rebuild it with: webmill run"
+        ) from error
+
+
+def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
+    encodings = {name: "DELTA_LENGTH_BYTE_ARRAY" for name in table.columns if _is_blob(table, name)}
+    if table.sorted_by:
+        encodings[table.sorted_by] = "DELTA_BYTE_ARRAY"
+    leaves = [
+        f"{name}.list.element" if pa.types.is_large_list(table.columns[name]) else name
+        for name in table.repetitive
+    ]
+    sink = pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        sink,
+        rows.schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=leaves or False,
+        column_encoding=encodings or None,
+        write_statistics=[table.sorted_by] if table.sorted_by else False,
+        write_page_checksum=True,
+    ) as writer:
+        for start, end in pairwise(_row_group_bounds(rows, table.row_group_bytes)):
+            writer.write_table(rows.slice(start, end - start), row_group_size=end - start)
+    return sink.getvalue()
+
+
+def _is_blob(table: Table, column: str) -> bool:
+    return bool(table.columns[column] == BYTES)
+
+
+def _row_group_bounds(rows: pa.Table, group_bytes: int) -> list[int]:
+    """Cut rows into groups of about this many bytes, so that reading one row costs that much."""
+    sizes = np.full(len(rows), 8 * rows.num_columns)
+    for column in rows.columns:
+        if column.type in (STRING, BYTES):
+            sizes += pc.binary_length(column).fill_null(0).to_numpy()
+    groups = np.cumsum(sizes) // group_bytes
+    return [*np.flatnonzero(np.diff(groups, prepend=-1)).tolist(), len(rows)]
