@@ -18,8 +18,9 @@ from webmill.crawl.tables import Kind, State
 from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.errors import WebmillError
 from webmill.index.tables import DOCUMENTS
-from webmill_jobs.crawl.fetch import FETCH
-from webmill_jobs.crawl.parse import PARSE, in_buckets
+
+from .fetch import FETCH
+from .parse import PARSE, in_buckets
 
 
 def survey_seeds(seeds: pa.Table, task: Task) -> dict[str, object]:

@@ -12,8 +12,9 @@ from webmill.graph.pagerank import Graph, base_rank, pagerank
 from webmill.graph.settings import PageRankSettings
 from webmill.graph.tables import LINKS, RANKS
 from webmill.index.tables import SEGMENTS
-from webmill_jobs.graph import numbering
-from webmill_jobs.graph.numbering import EDGES, NODES, PAGE_IDS
+
+from . import numbering
+from .numbering import EDGES, NODES, PAGE_IDS
 
 NODE_RANKS = replace(RANKS, name="node_ranks", scratch=True)
 FLOWS = Table("flows", {"target": pa.int64(), "rank": pa.float64()}, scratch=True)

@@ -52,7 +52,7 @@ def mine_rest(baskets: pa.Table, task: Task) -> None:
     task.count("_complete_size", len(mined.levels) if mined.capped else 0)
 
 
-def count_candidates(baskets: pa.Table, task: Task) -> None | pa.Table:
+def count_candidates(baskets: pa.Table, task: Task) -> pa.Table | None:
     items, sets = task.read(ITEMS)["term"], current_sets(task)
     step = max(8 * task.settings(EngineSettings).task_bytes // len(items), 64)
     counts = []

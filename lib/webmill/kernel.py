@@ -19,6 +19,11 @@ R = TypeVar("R")
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
+# Numba makes a float of a sum of signed and unsigned integers, and checks a signed index for being
+# negative. These casts cost nothing and settle which is meant.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
+
 
 def kernel(function: F) -> F:
     """Compile a function on first use, keep the result on disk, and run it without the GIL."""

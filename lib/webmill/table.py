@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pyarrow as pa
 
@@ -14,9 +14,9 @@ STRING = pa.large_string()
 BYTES = pa.large_binary()
 
 STORE_MARKER = ".webmill-store"
-"""The file that marks a folder as a store. Nothing else is written into, and no store is indexed."""
+"""The file that marks a folder as a store. No other is written into, and no store is indexed."""
 
-Rows = pa.Table | Mapping[str, Any]
+Rows: TypeAlias = pa.Table | Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)

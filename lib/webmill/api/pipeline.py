@@ -53,11 +53,11 @@ def run(
     conf_sources, choices = configuration.read_conf(conf)
     choices |= configuration.dotted(settings)
     configuration.check_keys(unset)
-    configuration.resolve(choices)
+    asked = configuration.resolve(choices).model_dump(mode="json")
     given = [*conf_sources, *([sources] if isinstance(sources, str | os.PathLike) else sources)]
 
     folder = Folder(store)
-    with writing(folder) as writer, closing(start_runner(runner, workers)) as started:
+    with writing(folder) as writer, closing(start_runner(runner, workers, asked)) as started:
         previous = writer.previous
         if not (all_sources := add_sources(previous.sources, given)):
             raise UsageError(f"{store} has no sources yet: name a URL, a folder or a file")
@@ -80,7 +80,7 @@ def run(
                 raise WebmillError(f"the sources gave no pages{_why(reports)}")
         snapshot = Snapshot(
             sources=all_sources,
-            settings=configuration.differences(resolved),
+            settings=configuration.to_remember(resolved),
             tables=driver.kept_tables(),
             jobs=[asdict(report) for report in reports],
         )

@@ -8,7 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from webmill.cluster.settings import SubmitSettings
 from webmill.crawl.settings import CrawlSettings
+from webmill.engine.runners.settings import MrjobSettings, SparkSettings
 from webmill.engine.settings import EngineSettings
 from webmill.errors import UsageError, unknown
 from webmill.graph.settings import PageRankSettings
@@ -33,6 +35,9 @@ class Settings(Section):
     termsets: TermsetSettings
     search: SearchSettings
     engine: EngineSettings
+    spark: SparkSettings
+    mrjob: MrjobSettings
+    submit: SubmitSettings
 
 
 SECTIONS: dict[str, type[Section]] = dict(Settings.__annotations__)
@@ -89,5 +94,7 @@ def resolve(choices: Choices) -> Settings:
         raise UsageError(f"{key} cannot be {choices[key]!r}: {why[0].lower()}{why[1:]}") from None
 
 
-def differences(settings: Settings) -> Choices:
-    return dotted(settings.model_dump(mode="json", exclude_defaults=True))
+def to_remember(settings: Settings) -> Choices:
+    """What differs from the defaults. Where a run took place says nothing of the store."""
+    places = {"spark", "mrjob", "submit"}
+    return dotted(settings.model_dump(mode="json", exclude_defaults=True, exclude=places))

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,7 +26,7 @@ from webmill.store.folder import Folder
 from webmill.store.parts import Part, read_part
 from webmill.store.writer import writing
 
-Input = PathLike | Iterable[PathLike] | pa.Table
+Input: TypeAlias = PathLike | Iterable[PathLike] | pa.Table
 PART_NAME = "part-[0-9][0-9][0-9][0-9][0-9].parquet"
 
 
@@ -46,7 +46,7 @@ def job(
     resolved = configuration.resolve(
         configuration.read_conf(conf)[1] | configuration.dotted(settings)
     )
-    with closing(start_runner(runner, workers)) as started:
+    with closing(start_runner(runner, workers, resolved.model_dump(mode="json"))) as started:
         chosen = registry.load(registry.locate(name))
         _check(chosen, name, inputs, out)
         with _workspace(out) as folder, writing(folder) as writer:
@@ -95,7 +95,7 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
         skipped.append({"job": "input", "item": item, "reason": reason, "detail": detail})
 
     if isinstance(given, pa.Table):
-        batches = map(pa.table, given.to_batches(1 << 18))
+        batches = (pa.table(batch) for batch in given.to_batches(1 << 18))
     else:
         paths = [given] if isinstance(given, str | os.PathLike) else given
         locations = [str(Path(path).expanduser().absolute()) for path in paths]

@@ -2,23 +2,30 @@
 
 import os
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from webmill.cli import build, query
+import webmill
+from webmill.cli import commands
 from webmill.cli.text import one_line
 from webmill.errors import UsageError, WebmillError
 
 app = typer.Typer(
-    help="Turn a site, a folder or a set of records into a searchable, ranked and mined collection.",
+    help=webmill.__doc__,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (build.run, build.job, query.search, query.sql):
-    app.command()(command)
+for name in [module.name for module in iter_modules(commands.__path__)]:
+    command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command()(command)
 
 
 def main() -> None:

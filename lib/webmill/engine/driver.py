@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from math import ceil
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from webmill.engine import registry
 from webmill.engine.job import SKIPPED, Counters, S, Step
-from webmill.engine.messages import Runner, TaskResult, TaskSpec
+from webmill.engine.messages import JobReference, Runner, TaskResult, TaskSpec
 from webmill.engine.planner import plan_stage
 from webmill.engine.report import JobReport, Watcher
 from webmill.engine.settings import EngineSettings
@@ -38,11 +38,12 @@ class Driver:
         self._scratch: set[str] = set()
         self._report = JobReport("")
         self._shows_tasks = True
+        self._stages = count()
 
     def run_job(self, name: str) -> JobReport:
         reference = registry.locate(name)
         job = registry.load(reference)
-        report = self._report = JobReport(Path(name).stem)
+        report = self._report = JobReport(reference.name)
         self._shows_tasks, started = True, perf_counter()
         self._declared |= {table.name: table for table in job.writes}
         plan = job.plan(self)
@@ -108,12 +109,12 @@ class Driver:
         self._shows_tasks = False
         self._watcher.progress(self._report.job, done, total)
 
-    def _run_step(self, job: str, step: Step) -> Counters:
+    def _run_step(self, job: JobReference, step: Step) -> Counters:
         new_task = partial(
             TaskSpec,
             store=self._writer.folder.location,
             run=self._writer.run,
-            job_name=self._report.job,
+            stage=next(self._stages),
             job=job,
             step=step.name,
             params=step.params,

@@ -43,6 +43,13 @@ class Task(Protocol):
     def skip(self, item: str, reason: str, detail: str = "") -> None:
         """Count an input that was left out, and store why in the table `skipped`."""
 
+    def claim(self, until: float) -> float | None:
+        """For a task with side effects, which a cluster may run twice.
+
+        The first attempt gets None, and must end by the Unix time `until`. A later attempt gets
+        the time that the first one gave.
+        """
+
 
 Function = Callable[[pa.Table, Task], Rows | None]
 

@@ -8,12 +8,21 @@ from pydantic import BaseModel
 from webmill.store.parts import Part
 
 
+class JobReference(NamedTuple):
+    name: str
+    location: str
+    """module:attribute, or the path of a user's file."""
+    source: str | None
+    """The text of a user's file, which a cluster's workers could not read."""
+
+
 class TaskSpec(BaseModel):
     store: str
     run: str
-    job_name: str
-    job: str
+    job: JobReference
     step: str
+    stage: int
+    """How many steps of the run came before."""
     phase: Literal["map", "reduce"]
     number: int
     """The task's place among the map tasks, or the partition that it reduces."""

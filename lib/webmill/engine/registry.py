@@ -1,11 +1,14 @@
 """Find jobs by name: among the installed entry points, or in a user's own file."""
 
-import runpy
+import sys
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import decode_source
 from pathlib import Path
+from types import ModuleType
 
 from webmill.engine.job import Job
+from webmill.engine.messages import JobReference
 from webmill.errors import UsageError, unknown
 
 
@@ -14,25 +17,28 @@ def registered() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group="webmill.jobs")}
 
 
-def locate(name: str) -> str:
-    """A reference to a job that any process can load: module:attribute, or a file's path."""
+def locate(name: str) -> JobReference:
     if name.endswith(".py"):
         if not Path(name).is_file():
             raise UsageError(f"there is no job file {name}")
-        return str(Path(name).resolve())
+        source = decode_source(Path(name).read_bytes())
+        return JobReference(Path(name).stem, str(Path(name).resolve()), source)
     if name not in registered():
         raise unknown("job", name, registered())
-    return registered()[name].value
+    return JobReference(name, registered()[name].value, None)
 
 
 @cache
-def load(reference: str) -> Job:
-    if reference.endswith(".py"):
-        job = runpy.run_path(reference).get("JOB")
+def load(reference: JobReference) -> Job:
+    if reference.source is None:
+        job = EntryPoint(reference.name, reference.location, "webmill.jobs").load()
     else:
-        job = EntryPoint("job", reference, "webmill.jobs").load()
+        module = ModuleType(f"webmill_job_{reference.name}")
+        sys.modules[module.__name__] = module
+        exec(compile(reference.source, reference.location, "exec"), vars(module))
+        job = getattr(module, "JOB", None)
     if not isinstance(job, Job):
-        raise UsageError(f"{reference} defines no JOB = Job(...)")
+        raise UsageError(f"{reference.location} defines no JOB = Job(...)")
     return job
 
 

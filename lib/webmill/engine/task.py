@@ -1,7 +1,8 @@
 """Run one task. Every runner calls `execute`, and nothing else runs a job's functions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -33,7 +34,8 @@ class RunningTask:
     """The engine's side of `Task`."""
 
     def __init__(self, spec: TaskSpec, threads: int) -> None:
-        self.partition, self.params, self.threads = spec.number, spec.params, threads
+        self.partition, self.threads = spec.number, threads
+        self.params: Mapping[str, Any] = spec.params
         self._spec = spec
         self._step = registry.load(spec.job).steps[spec.step]
         self._folder = Folder(spec.store)
@@ -62,8 +64,14 @@ class RunningTask:
 
     def skip(self, item: str, reason: str, detail: str = "") -> None:
         self.count(f"skipped/{reason}")
-        job = self._spec.job_name
+        job = self._spec.job.name
         self._skipped.append({"job": job, "item": item, "reason": reason, "detail": detail})
+
+    def claim(self, until: float) -> float | None:
+        name = f"runs/{self._spec.run}/claims/{self._spec.stage}-{self.partition}"
+        if self._folder.create_exclusively(name, repr(until).encode()):
+            return None
+        return float(self._folder.open(name).read())
 
     def map(self) -> Chunks:
         step = self._step

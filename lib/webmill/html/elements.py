@@ -15,8 +15,8 @@ _HEADINGS = "h1 h2 h3 h4 h5 h6"
 _TRAITS = {
     BLOCK: f"""{_HEADINGS} address article aside blockquote body br button caption center dd details
         dialog dir div dl dt fieldset figcaption figure footer form header hgroup hr img input label
-        legend li listing main marquee menu nav noscript ol optgroup option p plaintext pre rt search
-        section select summary svg table td textarea th tr ul xmp""",
+        legend li listing main marquee menu nav noscript ol optgroup option p plaintext pre rt
+        search section select summary svg table td textarea th tr ul xmp""",
     UNSEEN: "script style template title iframe noembed noframes datalist rp",
     HEADING: _HEADINGS,
     VERBATIM: "pre listing plaintext textarea xmp",

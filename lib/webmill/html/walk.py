@@ -4,7 +4,7 @@ import numpy as np
 
 from webmill.html import elements as element
 from webmill.html.lexbor import attribute_of, first_child, next_sibling, parent, tag_of, text_of
-from webmill.kernel import Array, inline, kernel, load_byte
+from webmill.kernel import Array, inline, kernel, load_byte, signed
 from webmill.text.fields import Field
 
 SPACE, NEWLINE = b" \n"
@@ -108,7 +108,7 @@ def _append_text(address: int, length: int, verbatim: bool, text: Array, size: i
 def _end_line(text: Array, size: int) -> int:
     if size == 0:
         return 0
-    size -= text[size - 1] <= SPACE
+    size -= signed(text[size - 1] <= SPACE)
     text[size] = NEWLINE
     return size + 1
 

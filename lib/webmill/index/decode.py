@@ -69,7 +69,7 @@ def _decode(
             main[n] += 1
         if page >= page_counts[row]:
             return row
-        present, address = load_byte(at[2]) << 1 if at[2] < end[2] else 0, at[2] + 1
+        present, address = np.int64(load_byte(at[2])) << 1 if at[2] < end[2] else 0, at[2] + 1
         for field in range(1, FIELD_COUNT):
             if present >> field & 1:
                 in_field = counts[field, first:]

@@ -14,7 +14,7 @@ import pyarrow as pa
 from webmill.arrays import from_buffers
 from webmill.index.packing import pack, packed_size_bound
 from webmill.index.spans import Segment
-from webmill.kernel import Array, kernel, store_word
+from webmill.kernel import Array, kernel, store_word, unsigned
 from webmill.table import BYTES
 from webmill.text.fields import FIELD_COUNT, Field
 
@@ -55,7 +55,7 @@ def _sort_by_term(
     """A counting sort. Return where each term's occurrences start, and where the last end."""
     ends = np.zeros(term_count + 2, np.int64)
     for token in range(spelling.size):
-        ends[np.uint32(term_of[np.uint32(spelling[token])] + 2)] += 1
+        ends[unsigned(term_of[unsigned(spelling[token])] + 2)] += 1
     for term in range(term_count):
         ends[term + 2] += ends[term + 1]
     cursors = ends[1:]
@@ -65,9 +65,9 @@ def _sort_by_term(
         position, previous_page = position if page == previous_page else 0, page
         occurrence = page << PAGE_SHIFT | position << POSITION_SHIFT | field
         for token in range(np.uint64(first), np.uint64(end)):
-            term = np.uint32(term_of[np.uint32(spelling[token])])
-            occurrences[np.uint64(cursors[term])] = occurrence
-            cursors[term] += 1
+            owner = unsigned(term_of[unsigned(spelling[token])])
+            occurrences[unsigned(cursors[owner])] = occurrence
+            cursors[owner] += 1
             occurrence += 1 << POSITION_SHIFT
         position += end - first + (STANDS_ALONE[field] and end > first)
     return ends[:-1]

@@ -6,7 +6,16 @@ value, then each value at that width, lowest bits first: 1, 2, 1, 4, 1 becomes 0
 
 import numpy as np
 
-from webmill.kernel import Array, bit_length, inline, kernel, load_byte, load_word, store_word
+from webmill.kernel import (
+    Array,
+    bit_length,
+    inline,
+    kernel,
+    load_byte,
+    load_word,
+    signed,
+    store_word,
+)
 
 BLOCK = 128
 MAX_WIDTH = 32
@@ -32,11 +41,11 @@ def pack(values: Array, count: int, address: int) -> int:
             pending |= np.uint64(values[i]) << filled
             filled += width
             store_word(address, pending)
-            address += int(np.int64(filled >> np.uint64(3)))
+            address += signed(filled >> np.uint64(3))
             pending >>= filled & np.uint64(56)
             filled &= np.uint64(7)
         store_word(address, pending)
-        address += filled > 0
+        address += 1 if filled else 0
     return address
 
 
@@ -47,7 +56,7 @@ def unpack(address: int, end: int, values: Array, count: int) -> int:
         # Numba checks no bounds, and these bytes come from disk.
         if address >= end or load_byte(address) > MAX_WIDTH:
             return CORRUPT
-        width, size = np.int64(load_byte(address)), min(BLOCK, count - first)
+        width, size = signed(load_byte(address)), min(BLOCK, count - first)
         address += 1
         block_end = address + (size * width + 7 >> 3)
         if block_end > end:
@@ -57,7 +66,7 @@ def unpack(address: int, end: int, values: Array, count: int) -> int:
             at = address + (i * width >> 3)
             word = load_word(at) if at + 8 <= end else _last_bytes(at, end)
             values[np.uint64(first + i)] = word >> np.uint64(i * width & 7) & mask
-        address = int(block_end)
+        address = block_end
     return address
 
 

@@ -20,7 +20,7 @@ class TermsetSettings(Section):
     max_sets: int = Field(10_000_000, ge=1)
     """Mining stops before the size that would bring the termsets above this, and says so."""
     keywords: int = Field(32, ge=0)
-    """A page's basket is this many of its terms, the best by TF-IDF; 0 takes every term as it is."""
+    """A page's basket is this many of its terms, the best by TF-IDF; 0 takes them all."""
     max_share: float = Field(0.1, gt=0, le=1)
     """A term in more than this share of the pages is no keyword. Relaxed on small collections."""
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -24,7 +24,7 @@ from webmill.sources.listing import Skip
 BATCH_BYTES = 16 * MB
 SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
-Batch = pa.Table | list[dict[str, Any]]
+Batch: TypeAlias = pa.Table | list[dict[str, Any]]
 """JSON values need not agree on a type, so JSONL gives dictionaries."""
 
 

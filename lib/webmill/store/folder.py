@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import pyarrow as pa
 from pyarrow import fs
@@ -24,6 +25,19 @@ class Folder:
         path = self.path(name)
         self.filesystem.create_dir(path.rpartition("/")[0])
         return self.filesystem.open_output_stream(path, compression=None)
+
+    def create_exclusively(self, name: str, content: bytes) -> bool:
+        """Write a whole file unless one of that name exists. Return whether it was written."""
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent) as draft:
+            draft.write(content)
+            draft.flush()
+            try:
+                os.link(draft.name, path)
+            except FileExistsError:
+                return False
+        return True
 
     def names(self, folder: str) -> list[str]:
         """What lies directly in a folder, in order. A missing folder is empty."""

@@ -6,7 +6,7 @@ character and each pair of neighbours, so that any word written in it can be fou
 
 import numpy as np
 
-from webmill.kernel import Array, inline, kernel
+from webmill.kernel import Array, inline, kernel, signed
 from webmill.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
 
 PLUS, HASH, APOSTROPHE, LOWER_S = b"+#'s"
@@ -52,7 +52,7 @@ def _find_runs(text: Array, edges: Array) -> tuple[int, bool]:
         inside = IN_RUN[text[at]]
         seen |= text[at]
     edges[count] = text.size
-    return int(np.int64(count + inside)), bool(seen < 128)
+    return signed(count + inside), bool(seen < 128)
 
 
 @inline
@@ -65,7 +65,7 @@ def _all_ascii(data: Array, start: int, end: int) -> bool:
 
 @inline
 def _word_end(data: Array, start: int, end: int, low: int, high: int) -> int:
-    """Where a word really ends: after the signs of C++ and C#; at its start for the s of miller's."""
+    """Where a word ends: after the signs of C++ and C#; at its start for the s of miller's."""
     if end - start > 1:
         return min(end, start + MAX_WORD_BYTES)
     if data[start] | ASCII_CASE == LOWER_S:
@@ -130,10 +130,10 @@ def _split_run(
 @inline
 def _next_character(data: Array, at: int, end: int, classes: Array) -> tuple[int, int]:
     """The class of the character that starts here, and where it ends."""
-    lead = np.int64(data[at])
+    lead = signed(data[at])
     size = 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
     code = lead if size == 1 else lead & (0x7F >> size)
     after = min(at + size, end)
     for following in range(at + 1, after):
         code = code << 6 | data[following] & 0x3F
-    return np.int64(classes[min(code, classes.size - 1)]), after  # type: ignore[return-value]
+    return signed(classes[min(code, classes.size - 1)]), after

@@ -1,8 +1,9 @@
 """Runners place tasks and move their chunks. They know nothing of what the tasks do."""
 
 import os
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from webmill.errors import UsageError, WebmillError, unknown
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 RUNNERS = {"local": "LocalRunner", "spark": "SparkRunner", "mrjob": "MrjobRunner"}
 
 
-def start_runner(name: str, workers: int | None) -> "Runner":
+def start_runner(name: str, workers: int | None, settings: Mapping[str, Any]) -> "Runner":
     if name not in RUNNERS:
         raise unknown("runner", name, RUNNERS)
     if workers is not None and workers < 1:
@@ -23,7 +24,7 @@ def start_runner(name: str, workers: int | None) -> "Runner":
         raise WebmillError(
             f'the {name} runner needs {error.name}: in the webmill folder, pip install ".[{name}]"'
         ) from error
-    return cast("Runner", runner(workers or usable_cores()))
+    return cast("Runner", runner(workers or usable_cores(), settings))
 
 
 def usable_cores() -> int:

@@ -2,10 +2,10 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -24,7 +24,7 @@ class Spill(NamedTuple):
 
 
 class LocalRunner:
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers = workers
         self._pool = Pool(workers, __name__)
         self._folder = TemporaryDirectory(prefix="webmill-shuffle-")
@@ -37,7 +37,7 @@ class LocalRunner:
                 (task, spills.pop(task.number, []), self._folder.name, threads) for task in tasks
             ]
             # The largest go first, so that no worker is left alone with one at the end.
-            calls.sort(key=lambda call: -sum(piece.size for piece in (*call[0].rows, *call[1])))
+            calls.sort(key=lambda call: -_size(*call[:2]))
             for result, written in self._pool.map(run_task, calls):
                 for spill in written:
                     spills[spill.partition].append(spill)
@@ -48,6 +48,10 @@ class LocalRunner:
     def close(self) -> None:
         self._pool.close()
         self._folder.cleanup()
+
+
+def _size(task: TaskSpec, spills: list[Spill]) -> int:
+    return sum(part.size for part in task.rows) + sum(spill.size for spill in spills)
 
 
 def warm_up() -> None:

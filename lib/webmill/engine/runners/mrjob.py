@@ -1,9 +1,10 @@
 """Run tasks as Hadoop-streaming steps, through mrjob."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from mrjob.job import MRJob
 from mrjob.protocol import StandardJSONProtocol
@@ -35,7 +36,7 @@ def _as_lines(output: Iterable[records.Record]) -> Iterator[Line]:
 
 
 class MrjobRunner:
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers = workers
 
     def run(self, stage: Stage) -> Iterator[TaskResult]:

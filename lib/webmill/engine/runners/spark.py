@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from pyspark.sql import SparkSession
 
@@ -11,7 +12,7 @@ from webmill.engine.runners import records
 
 
 class SparkRunner:
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         active = SparkSession.getActiveSession()
         self._owns_session = active is None

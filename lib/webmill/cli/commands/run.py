@@ -1,6 +1,5 @@
-"""The commands that run jobs."""
+"""webmill run"""
 
-from collections import defaultdict
 from dataclasses import asdict
 from typing import Annotated
 
@@ -58,42 +57,3 @@ def run(
             print_json(asdict(job_report))
     else:
         print_summary(report.jobs, f"Snapshot {report.snapshot} is in {store}.")
-
-
-def job(
-    name: Annotated[
-        str, Argument(metavar="NAME", help="A registered job, or a Python file with a JOB.")
-    ],
-    out: Annotated[str, Option(metavar="DIR", help="Tables are written to DIR/<table>/*.parquet.")],
-    inputs: Annotated[
-        list[str] | None,
-        Option("--in", metavar="TABLE=PATH", help="An input table: a file, a folder or a glob."),
-    ] = None,
-    conf: options.Conf = None,
-    assignments: options.Assignments = None,
-    runner: options.RunnerName = "local",
-    workers: options.Workers = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Run one job on your own files."""
-    from webmill.cli.progress import Progress, print_summary
-
-    paths = defaultdict(list)
-    for assignment in inputs or ():
-        table, path = options.split_assignment("--in", assignment, "TABLE=PATH")
-        paths[table].append(path)
-    with Progress() as progress:
-        report = webmill.job(
-            name,
-            paths,
-            out,
-            conf=conf,
-            settings=options.parse_settings(assignments),
-            runner=runner,
-            workers=workers,
-            watcher=progress,
-        )
-    if as_json:
-        print_json(asdict(report))
-    else:
-        print_summary([report], f"The tables are in {out}.")

@@ -1,4 +1,4 @@
-"""The commands that read a store."""
+"""webmill search"""
 
 import re
 import sys
@@ -10,15 +10,13 @@ from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, plain, print_json
+from webmill.cli.text import one_line, print_json
 from webmill.errors import UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from webmill.search.searcher import Hit
-
-CELL_WIDTH = 100
 
 
 def search(
@@ -52,23 +50,6 @@ def search(
         print("No page matches.", file=sys.stderr)
 
 
-def sql(
-    query: Annotated[
-        str, Argument(metavar="QUERY", help="DuckDB's SQL, such as: select count(*) from pages")
-    ],
-    store: options.Store = "store",
-    as_json: options.AsJson = False,
-) -> None:
-    """Query the store's tables."""
-    result = webmill.open(store).sql(query)
-    if not as_json:
-        _print_table(result)
-        return
-    for batch in result.to_batches(1000):
-        for row in batch.to_pylist():
-            print_json(row)
-
-
 def _print_hit(rank: int, hit: "Hit") -> None:
     address = hit.url or hit.id
     lines = [
@@ -87,19 +68,3 @@ def _print_run(ranked: "pa.Table", names: list[str], model: str, as_json: bool) 
             else:  # a run's columns are split at white space
                 name = re.sub(r"\s", lambda space: quote(space[0]), page)
                 print(one_line(f"{names[query]} Q0 {name} {rank} {score:.6f} webmill-{model}"))
-
-
-def _print_table(result: "pa.Table") -> None:
-    """Aligned columns. Long cells are cut on a terminal, and whole in a pipe."""
-    width = CELL_WIDTH if sys.stdout.isatty() else sys.maxsize
-    columns = []
-    for name, column in zip(result.column_names, result.columns, strict=True):
-        cells = [
-            one_line("" if value is None else str(plain(value)))
-            for value in [name, *column.to_pylist()]
-        ]
-        cells = [cell if len(cell) <= width else f"{cell[: width - 1]}…" for cell in cells]
-        widest = min(max(map(len, cells)), CELL_WIDTH)
-        columns.append([cell.ljust(widest) for cell in cells])
-    for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())

@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import webmill
+from sample_data.serve import serving
+
+# Seeded, and without deadlines, since a kernel's first call compiles it.
+settings.register_profile(
+    "webmill", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("webmill")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_skips_in_ci((yield))
+
+
+def fail_skips_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"a skip fails in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def sample_web():
+    """The root URL of each sample site, by its name."""
+    with serving() as roots:
+        yield roots
+
+
+@pytest.fixture(scope="session")
+def sample_store(sample_web, tmp_path_factory):
+    """A store of the whole sample web. Tests must not change it."""
+    store = tmp_path_factory.mktemp("sample") / "store"
+    webmill.run(sample_web.values(), store, settings={"crawl.delay": 0})
+    return store
