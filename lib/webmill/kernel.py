@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import types
+from numba.core.types.containers import StarArgTuple
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -65,7 +66,7 @@ def operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
                 values = numba.core.cgutils.unpack_tuple(builder, packed[0])
                 return write(builder, *values)
 
-            return result(types.StarArgTuple.from_types(arguments)), generate
+            return result(StarArgTuple.from_types(arguments)), generate
 
         return cast(Callable[..., Any], intrinsic(typed))
 

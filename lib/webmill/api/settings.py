@@ -66,7 +66,7 @@ def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
 
 def dotted(settings: Mapping[str, Any] | None) -> Choices:
     """Accept {"crawl": {"delay": 0}} as well as {"crawl.delay": 0}."""
-    flat = {}
+    flat: Choices = {}
     for key, value in (settings or {}).items():
         nested = value.items() if isinstance(value, Mapping) else [("", value)]
         flat |= {f"{key}.{name}".rstrip("."): inner for name, inner in nested}

@@ -117,8 +117,8 @@ class Driver:
             stage=next(self._stages),
             job=job,
             step=step.name,
-            params=step.params,
-            settings=self._settings,
+            params=dict(step.params),
+            settings=dict(self._settings),
         )
         stage = plan_stage(step, self, new_task)
         total = len(stage.tasks) + len(stage.reducers)

@@ -78,10 +78,9 @@ def _serve(connection: Connection) -> None:
         while True:
             function, arguments = connection.recv()
             try:
-                reply = function(*arguments), None
+                connection.send((function(*arguments), None))
             except Exception as error:
-                reply = None, _portable(error)
-            connection.send(reply)
+                connection.send((None, _portable(error)))
 
 
 def _portable(error: Exception) -> WebmillError:
