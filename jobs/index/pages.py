@@ -46,8 +46,9 @@ def store_segment(documents: pa.Table, task: Task) -> pa.Table:
 
 
 def latest_by_id(documents: pa.Table, task: Task) -> pa.Table:
-    """In the order of the ids, keeping the later of two documents with one id."""
-    order = numbers(pc.sort_indices(documents["id"]))
+    """In the order of the ids, keeping the newest capture of each, or else the last read."""
+    keys = [("id", "ascending"), ("captured_at", "ascending")]
+    order = numbers(pc.sort_indices(documents, keys))
     ids = documents["id"].take(order)
     replaced = np.flatnonzero(numbers(pc.equal(ids[:-1], ids[1:])))
     for name in ids.take(replaced).to_pylist():

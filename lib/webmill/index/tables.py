@@ -21,8 +21,9 @@ DOCUMENTS = Table(
         "blocks": pa.large_list(BLOCK),
         "links": pa.large_list(LINK),
         "attributes": pa.large_list(ATTRIBUTE),
+        "captured_at": pa.timestamp("ms", "UTC"),
     },
-    optional=("url", "title", "language", "blocks", "links", "attributes"),
+    optional=("url", "title", "language", "blocks", "links", "attributes", "captured_at"),
     scratch=True,
 )
 """Pages as they were parsed, in no order."""
