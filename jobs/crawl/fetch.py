@@ -1,5 +1,6 @@
 """The first half of a crawl round: schedule each bucket's next requests, and fetch them."""
 
+import time
 from dataclasses import asdict
 from functools import partial
 
@@ -23,8 +24,14 @@ def fetch_bucket(queue: pa.Table, task: Task) -> pa.Table:
     )
     hosts = {row["origin"]: Host(**row) for row in task.read(tables.HOSTS).to_pylist()}
     named = task.read(tables.SCOPE, pc.field("is_named"))["url"].to_pylist()
-    fetcher = Fetcher(settings, hosts, set(map(host_name, named)), partial(store, task))
-    left_over = fetcher.fetch(requests)
+    ready = max([time.time(), *(host.next_request for host in hosts.values())])
+    until = ready + settings.round_seconds + settings.timeout
+    if (taken_until := task.claim(until)) is None:
+        fetcher = Fetcher(settings, hosts, set(map(host_name, named)), partial(store, task))
+        left_over = fetcher.fetch(requests)
+    else:  # another attempt may still be fetching
+        time.sleep(max(taken_until - time.time(), 0))
+        left_over = requests
     task.emit(
         tables.HOSTS, pa.Table.from_pylist(list(map(asdict, hosts.values())), tables.HOSTS.schema)
     )
