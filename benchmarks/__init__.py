@@ -1,0 +1,1 @@
+"""Compare webmill with its peers: `python -m benchmarks [NAME...]`."""
