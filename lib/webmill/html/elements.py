@@ -9,7 +9,7 @@ from webmill.kernel import Array
 BLOCK, UNSEEN, HEADING, VERBATIM, CONTENT, FURNITURE, EDGE, DRAWING = (1 << n for n in range(8))
 
 # Kinds of note: what the walk records beside the text.
-LINK, BASE, TITLE, LANGUAGE, META = range(1, 6)
+LINK, BASE, TITLE, LANGUAGE, META, CANONICAL, SCRIPT, REFRESH = range(1, 9)
 
 _HEADINGS = "h1 h2 h3 h4 h5 h6"
 _TRAITS = {
@@ -25,7 +25,15 @@ _TRAITS = {
     EDGE: "header footer",  # furniture, unless it is part of the content
     DRAWING: "svg",
 }
-_NOTES = {LINK: "a area frame iframe", BASE: "base", TITLE: "title", LANGUAGE: "html", META: "meta"}
+_NOTES = {
+    LINK: "a area frame iframe",
+    BASE: "base",
+    TITLE: "title",
+    LANGUAGE: "html",
+    META: "meta",
+    CANONICAL: "link",
+    SCRIPT: "script",
+}
 
 TEXT_NODE = 2
 CUSTOM_TAG = 511  # custom elements have numbers far above the standard ones, and no traits

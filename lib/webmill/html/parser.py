@@ -10,10 +10,17 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from webmill import urls
 from webmill.arrays import gather_strings, lists, offsets_of
 from webmill.html import elements, walk
+from webmill.html.decode import decode_html, decode_plain
+from webmill.html.errors import UnreadableError
 from webmill.html.links import resolve_links
+from webmill.html.markdown import markdown_to_html
+from webmill.html.media import READABLE_TYPES, Format, format_of, media_type
+from webmill.html.pdf import read_pdf
 from webmill.index.tables import BLOCK
 from webmill.kernel import Array
 from webmill.table import STRING
+
+__all__ = ["READABLE_TYPES", "Pages", "TooComplexError", "UnreadableError", "media_type"]
 
 MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
 MAX_TITLE_CHARACTERS = 1000
@@ -21,7 +28,7 @@ NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 NOFOLLOW = re.compile(r"\b(nofollow|none)\b", re.IGNORECASE)
 
 
-class TooComplexError(Exception):
+class TooComplexError(UnreadableError):
     """The page's markup makes the parser repeat far more than the page holds."""
 
     REASON = "markup too tangled to parse"
@@ -39,6 +46,18 @@ class Pages:
         self._directives: list[str] = []
         self._buffers = _buffers(0)
 
+    def add(self, body: bytes, content_type: str, url: str, directives: str = "") -> None:
+        """Add a page of any readable type, or raise UnreadableError and add nothing."""
+        match format_of(body, content_type):
+            case Format.HTML:
+                self.add_html(decode_html(body, content_type), url, directives)
+            case Format.MARKDOWN:
+                self.add_html(markdown_to_html(decode_plain(body, content_type)), url, directives)
+            case Format.PLAIN:
+                self.add_plain(decode_plain(body, content_type), url, directives)
+            case Format.PDF:
+                self.add_plain(read_pdf(body)[1], url, directives)
+
     def add_html(self, html: str, url: str, directives: str = "") -> None:
         """Add a page, with the robots directives that came in its headers."""
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
@@ -47,7 +66,7 @@ class Pages:
         assert tree.root is not None  # the parser supplies one
         used = walk.walk(tree.root.mem_id, *self._buffers)
         if used[0] == walk.OVERFLOW:
-            raise TooComplexError
+            raise TooComplexError(TooComplexError.REASON)
         filled = (buffer[:size].copy() for buffer, size in zip(self._buffers, used, strict=True))
         self._add(url, directives, *filled)
 
@@ -56,7 +75,9 @@ class Pages:
         self._add(url, directives, np.frombuffer(text.encode(), np.uint8), *nothing)
 
     def table(self) -> pa.Table:
-        """A row for each page: title, text, language, blocks, links and noindex."""
+        """A row for each page: title, text, language, blocks, links, noindex,
+
+        refresh, canonical and needs_script."""
         text, text_offsets = _stack(self._texts, self._buffers[0])
         blocks, block_offsets = _stack(self._blocks, self._buffers[1])
         notes = _Notes(
@@ -81,6 +102,16 @@ class Pages:
         )
         anchors = pc.ascii_trim_whitespace(gather_strings(text, starts, ends))
         pages = range(len(self._urls))
+        refreshes = {
+            page: urls.resolve(bases[page], found[1])
+            for page, content in notes.first(elements.REFRESH).items()
+            if (found := re.search(r"url\s*=\s*['\"]?([^'\"]*)", content, re.IGNORECASE))
+        }
+        canonicals = {
+            page: urls.resolve(bases[page], reference)
+            for page, reference in notes.first(elements.CANONICAL).items()
+        }
+        scripted = np.isin(pages, notes.pages[notes.kinds == elements.SCRIPT])
         return pa.table(
             {
                 "title": pa.array([_title(titles.get(page, "")) for page in pages], STRING),
@@ -92,6 +123,9 @@ class Pages:
                 "links": resolve_links(
                     notes.pages[rows], notes.values(rows), anchors, bases, self._urls
                 ),
+                "refresh": pa.array([refreshes.get(page) for page in pages], STRING),
+                "canonical": pa.array([canonicals.get(page) for page in pages], STRING),
+                "needs_script": pa.array(scripted & (np.diff(text_offsets) < 50)),
                 "noindex": pa.array(
                     [bool(NOINDEX.search(given)) for given in directives], pa.bool_()
                 ),

@@ -15,10 +15,26 @@ OVERFLOW = -1
 KIND, VALUE_START, VALUE_END, LABEL_START, LABEL_END = range(5)
 
 _WORDS = b"href src lang content name role navigation banner contentinfo robots webmill "
+_WORDS += b"rel nofollow canonical http-equiv refresh "
 WORDS = np.frombuffer(_WORDS, np.uint8)
-HREF, SRC, LANG, CONTENT, NAME, ROLE, NAVIGATION, BANNER, CONTENTINFO, ROBOTS, WEBMILL = (
-    (_WORDS.index(word + b" "), len(word)) for word in _WORDS.split()
-)
+(
+    HREF,
+    SRC,
+    LANG,
+    CONTENT,
+    NAME,
+    ROLE,
+    NAVIGATION,
+    BANNER,
+    CONTENTINFO,
+    ROBOTS,
+    WEBMILL,
+    REL,
+    NOFOLLOW,
+    CANONICAL,
+    EQUIV,
+    REFRESH,
+) = ((_WORDS.index(word + b" "), len(word)) for word in _WORDS.split())
 
 
 @kernel
@@ -49,6 +65,8 @@ def walk(
                 blocks[block_count, 1] = field
                 block_count += 1
         elif kind:
+            if kind == element.META and _is(_attribute(node, EQUIV, length), length[0], REFRESH):
+                kind = element.REFRESH
             address = _note_value(node, kind, length)
             if address and not (kind == element.TITLE and drawing):
                 if value_size + length[0] > values.size or note_count == len(notes):
@@ -128,6 +146,16 @@ def _note_value(node: int, kind: int, length: Array) -> int:
     """The address of what an element has to tell, or 0."""
     if kind == element.TITLE:
         return int(text_of(node, np.int64(length.ctypes.data)))
+    if kind == element.SCRIPT:
+        length[0] = 0
+        return node
+    if kind == element.REFRESH:
+        return _attribute(node, CONTENT, length)
+    rel = _attribute(node, REL, length)
+    if _is(rel, length[0], NOFOLLOW) or (
+        kind == element.CANONICAL and not _is(rel, length[0], CANONICAL)
+    ):
+        return 0
     if kind == element.LANGUAGE:
         return _attribute(node, LANG, length)
     if kind == element.META:

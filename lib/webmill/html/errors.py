@@ -1,0 +1,5 @@
+"""The one way in which reading a page fails."""
+
+
+class UnreadableError(Exception):
+    """The body gives no page. The message is a short reason, fit for a run's summary."""

@@ -1,0 +1,55 @@
+"""Decide what kind of document a body is: by its media type, or failing that by its bytes."""
+
+import re
+from enum import Enum, auto
+
+from webmill.html.errors import UnreadableError
+
+
+class Format(Enum):
+    HTML = auto()
+    PLAIN = auto()
+    MARKDOWN = auto()
+    PDF = auto()
+
+
+_FORMATS = {
+    "text/html": Format.HTML,
+    "application/xhtml+xml": Format.HTML,
+    "text/plain": Format.PLAIN,
+    "text/markdown": Format.MARKDOWN,
+    "text/x-markdown": Format.MARKDOWN,
+    "application/pdf": Format.PDF,
+    "application/x-pdf": Format.PDF,
+}
+# What servers send when they do not know.
+_GENERIC_TYPES = (
+    "",
+    "*/*",
+    "application/octet-stream",
+    "application/unknown",
+    "binary/octet-stream",
+    "unknown/unknown",
+)
+READABLE_TYPES = frozenset([*_FORMATS, *_GENERIC_TYPES])
+"""The media types that may give a page: in lower case and without parameters."""
+
+_MARKUP = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?"
+    rb"<(!--|(!doctype html|html|head|body|title|meta|script|style|div|table|h1|p|a|b|br)[\s>])",
+    re.IGNORECASE,
+)
+
+
+def media_type(content_type: str) -> str:
+    """A Content-Type header without its parameters."""
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def format_of(body: bytes, content_type: str) -> Format:
+    declared = media_type(content_type)
+    if declared not in READABLE_TYPES:
+        raise UnreadableError("unsupported content type")
+    if body.startswith(b"%PDF-"):  # download scripts often leave the default type, text/html
+        return Format.PDF
+    return _FORMATS.get(declared) or (Format.HTML if _MARKUP.match(body) else Format.PLAIN)
