@@ -37,9 +37,12 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """Compile a helper into the kernels that call it. Python cannot call it."""
+    """Compile a helper into the kernels that call it. Python cannot call it.
+
+    It cannot allocate either: counting references to its arrays would cost more than its work.
+    """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(F, numba.njit(forceinline=True, **options)(function))
+    return cast(F, numba.njit(forceinline=True, _nrt=False, **options)(function))
 
 
 def _private_cache() -> str:
@@ -103,8 +106,36 @@ def load_word(builder: Any, address: Any) -> Any:
 
 
 @operation(types.uint64)
+def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the 64 bytes at an address: whether it lies from low to high."""
+    vector = ir.VectorType(ir.IntType(8), 64)
+
+    def repeated(value: Any) -> Any:
+        first = builder.insert_element(vector(None), builder.trunc(value, vector.element), WORD(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+
+    above = builder.sub(
+        builder.load(builder.inttoptr(address, vector.as_pointer()), align=1), repeated(low)
+    )
+    return builder.bitcast(
+        builder.icmp_unsigned("<=", above, repeated(builder.sub(high, low))), WORD
+    )
+
+
+@operation(types.uint64)
 def store_word(builder: Any, address: Any, word: Any) -> Any:
     builder.store(word, builder.inttoptr(address, WORD.as_pointer()), align=1)
+    return word
+
+
+@inline
+def load_up_to(address: int, end: int) -> np.uint64:
+    """The eight bytes at an address, with zeros for those that lie at or beyond the end."""
+    if address + 8 <= end:
+        return np.uint64(load_word(address))
+    word = np.uint64(0)
+    for step in range(end - address):
+        word |= np.uint64(load_byte(address + step)) << np.uint64(8 * step)
     return word
 
 

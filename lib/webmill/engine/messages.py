@@ -32,6 +32,8 @@ class TaskSpec(BaseModel):
     tables: dict[str, list[Part]]
     params: dict[str, Any]
     settings: dict[str, dict[str, Any]]
+    by_reference: bool = False
+    """Set by a runner whose reducers can map scratch files: rows may be shuffled as numbers."""
 
 
 class TaskResult(BaseModel):

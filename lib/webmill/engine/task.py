@@ -1,9 +1,11 @@
 """Run one task. Every runner calls `execute`, and nothing else runs a job's functions."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,8 +13,9 @@ from webmill.engine import registry, shuffle
 from webmill.engine.job import SKIPPED, Function, S
 from webmill.engine.messages import TaskResult, TaskSpec
 from webmill.errors import WebmillError
+from webmill.kernel import Array
 from webmill.store.folder import Folder
-from webmill.store.parts import Part, read_parts, write_part
+from webmill.store.parts import Part, read_part, read_parts, write_part
 from webmill.table import Rows, Table
 
 Chunks = list[tuple[int, pa.Table]]
@@ -74,22 +77,22 @@ class RunningTask:
         return float(self._folder.open(name).read())
 
     def map(self) -> Chunks:
-        step = self._step
-        rows = read_parts(self._folder, step.reads, self._spec.rows)
+        step, parts = self._step, self._spec.rows
+        if self._spec.by_reference and not step.map and all(part.is_scratch for part in parts):
+            return [chunk for part in parts for chunk in self._references(part)]
+        rows = read_parts(self._folder, step.reads, parts)
         mapped = self._apply(step.combine, self._apply(step.map, rows))
         if mapped is None or step.key is None:
             return self._write(mapped)
         mapped = step.shuffles.conform(mapped) if step.shuffles else mapped
-        first_keys = self.read(step.ranges).column(0) if step.ranges else None
-        places = shuffle.place(mapped[step.key], self._spec.partitions, first_keys)
-        return shuffle.split(mapped, places)
+        return shuffle.split(mapped, self._places(mapped))
 
     def reduce(self, received: Sequence[pa.Table]) -> Chunks:
         step = self._step
         if step.key is None:
             rows = read_parts(self._folder, step.reads, self._spec.rows)
         elif received:
-            rows = pa.concat_tables(received, promote_options="permissive")
+            rows = pa.concat_tables(map(self._resolve, received), promote_options="permissive")
         elif shuffled := step.shuffles if step.map else step.reads:
             rows = shuffled.empty()
         else:
@@ -100,6 +103,22 @@ class RunningTask:
         self.emit(SKIPPED, pa.Table.from_pylist(self._skipped, SKIPPED.schema))
         phase, number = self._spec.phase, self._spec.number
         return TaskResult(phase=phase, number=number, tables=self._written, counters=self._counters)
+
+    def _places(self, rows: pa.Table) -> Array:
+        first_keys = self.read(self._step.ranges).column(0) if self._step.ranges else None
+        return shuffle.place(rows[self._step.key], self._spec.partitions, first_keys)
+
+    def _references(self, part: Part) -> Chunks:
+        numbered = pa.table({"row": np.arange(part.rows)}, metadata={"part": json.dumps(part)})
+        return shuffle.split(numbered, self._places(read_part(self._folder, part)))
+
+    def _resolve(self, chunk: pa.Table) -> pa.Table:
+        if not (part := (chunk.schema.metadata or {}).get(b"part")):
+            return chunk
+        rows = read_parts(self._folder, self._step.reads, [Part(*json.loads(part))])
+        first, last = chunk["row"][0].as_py(), chunk["row"][-1].as_py()
+        is_range = last - first + 1 == len(chunk)
+        return rows.slice(first, len(chunk)) if is_range else rows.take(chunk["row"])
 
     def _apply(self, function: Function | None, rows: pa.Table | None) -> pa.Table | None:
         result = function(rows, self) if function and rows is not None else rows

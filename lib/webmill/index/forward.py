@@ -29,15 +29,14 @@ def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
         "counts": lists(offsets, counts),
         "main_counts": lists(offsets, main_counts),
     }
-    uses = np.bincount(spelling, minlength=len(term_of))
-    by_use = np.lexsort((-uses, term_of))
+    by_use = np.lexsort((-segment.tokens.uses, term_of))
     commonest = by_use[np.searchsorted(term_of[by_use], np.arange(term_count))]
     by_term = {
         "term": segment.terms,
         "word": pa.array([segment.tokens.words[n].lower() for n in commonest.tolist()], STRING),
         "df": np.bincount(terms, minlength=term_count),
         "main_df": np.bincount(terms[main_counts > 0], minlength=term_count),
-        "count": np.bincount(term_of, uses, term_count).astype(np.int64),
+        "count": segment.term_uses(),
     }
     return pa.table(by_page), pa.table(by_term)
 

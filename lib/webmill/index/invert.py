@@ -11,7 +11,7 @@
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import from_buffers
+from webmill.arrays import from_buffers, offsets_of
 from webmill.index.packing import pack, packed_size_bound
 from webmill.index.spans import Segment
 from webmill.kernel import Array, kernel, store_word, unsigned
@@ -32,9 +32,8 @@ STANDS_ALONE = np.array([field in (Field.TITLE, Field.ANCHOR, Field.URL) for fie
 def build_postings(segment: Segment) -> pa.Table:
     spelling, term_count = segment.tokens.spelling, len(segment.terms)
     occurrences = np.empty(len(spelling), np.int64)
-    starts = _sort_by_term(
-        spelling, segment.term_of_spelling, term_count, segment.spans, occurrences
-    )
+    starts = offsets_of(segment.term_uses())
+    _sort_by_term(spelling, segment.term_of_spelling, segment.spans, starts.copy(), occurrences)
     lists_in = (1, 1, FIELD_COUNT, 1)
     room = [packed_size_bound(n * len(spelling), n * term_count) for n in lists_in]
     outputs = [np.empty(size, np.uint8) for size in room]
@@ -50,27 +49,20 @@ def build_postings(segment: Segment) -> pa.Table:
 
 @kernel
 def _sort_by_term(
-    spelling: Array, term_of: Array, term_count: int, spans: Array, occurrences: Array
-) -> Array:
-    """A counting sort. Return where each term's occurrences start, and where the last end."""
-    ends = np.zeros(term_count + 2, np.int64)
-    for token in range(spelling.size):
-        ends[unsigned(term_of[unsigned(spelling[token])] + 2)] += 1
-    for term in range(term_count):
-        ends[term + 2] += ends[term + 1]
-    cursors = ends[1:]
+    spelling: Array, term_of: Array, spans: Array, cursors: Array, occurrences: Array
+) -> None:
+    """A counting sort, given where each term's occurrences start."""
     position, previous_page = 0, -1
     for span in range(len(spans)):
         first, end, page, field = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
         position, previous_page = position if page == previous_page else 0, page
         occurrence = page << PAGE_SHIFT | position << POSITION_SHIFT | field
         for token in range(np.uint64(first), np.uint64(end)):
-            owner = unsigned(term_of[unsigned(spelling[token])])
-            occurrences[unsigned(cursors[owner])] = occurrence
-            cursors[owner] += 1
+            term = unsigned(term_of[unsigned(spelling[token])])
+            occurrences[unsigned(cursors[term])] = occurrence
+            cursors[term] += 1
             occurrence += 1 << POSITION_SHIFT
         position += end - first + (STANDS_ALONE[field] and end > first)
-    return ends[:-1]
 
 
 @kernel

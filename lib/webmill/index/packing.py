@@ -9,10 +9,9 @@ import numpy as np
 from webmill.kernel import (
     Array,
     bit_length,
-    inline,
     kernel,
     load_byte,
-    load_word,
+    load_up_to,
     signed,
     store_word,
 )
@@ -63,16 +62,7 @@ def unpack(address: int, end: int, values: Array, count: int) -> int:
             return CORRUPT
         mask = np.uint64((1 << width) - 1)
         for i in range(size):
-            at = address + (i * width >> 3)
-            word = load_word(at) if at + 8 <= end else _last_bytes(at, end)
+            word = load_up_to(address + (i * width >> 3), end)
             values[np.uint64(first + i)] = word >> np.uint64(i * width & 7) & mask
         address = block_end
     return address
-
-
-@inline
-def _last_bytes(address: int, end: int) -> np.uint64:
-    word = np.uint64(0)
-    for step in range(end - address):
-        word |= np.uint64(load_byte(address + step)) << np.uint64(8 * step)
-    return word

@@ -42,6 +42,12 @@ class Segment:
     spans: Array
     """In the order of pages, a row (first token, end of tokens, page, field) for each span."""
 
+    def term_uses(self) -> Array:
+        """How many tokens each term has."""
+        return np.bincount(self.term_of_spelling, self.tokens.uses, len(self.terms)).astype(
+            np.int64
+        )
+
     def lengths(self) -> pa.Table:
         """The tokens in each field of each page."""
         first, end, page, field = self.spans.T

@@ -26,6 +26,10 @@ class Part(NamedTuple):
     digest: str
     """A hash of the file; empty for a scratch part."""
 
+    @property
+    def is_scratch(self) -> bool:
+        return not self.digest
+
 
 def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.Table) -> Part:
     """Write rows under a name unique to this attempt. Only a snapshot makes the file count."""
@@ -56,7 +60,7 @@ def read_parts(
 
 def read_part(folder: Folder, part: Part, columns: list[str] | None = None) -> pa.Table:
     with reading(folder, part):
-        if part.name.endswith(".parquet"):
+        if not part.is_scratch:
             return open_parquet(folder, part).read(columns, use_threads=False)
         rows = pa.ipc.open_stream(folder.open(part.name)).read_all()
         return rows.select(columns) if columns else rows

@@ -34,6 +34,8 @@ class Tokens:
     """Each distinct spelling, with ASCII letters in lower case."""
     terms: list[str]
     """The term of each spelling."""
+    uses: Array
+    """How many tokens have each spelling."""
     extents: Array
     """The first byte of each token and the byte after it, if they were asked for."""
 
@@ -61,7 +63,14 @@ def analyse(
             kept_extents.append(extents[:found])
     words = spellings.strings().to_pylist()
     terms = _stem([word if word.isascii() else fold(word) for word in words], settings.stemmer)
-    return Tokens(spelling[:total], offsets_of(counts), words, terms, np.concatenate(kept_extents))
+    return Tokens(
+        spelling[:total],
+        offsets_of(counts),
+        words,
+        terms,
+        spellings.uses(),
+        np.concatenate(kept_extents),
+    )
 
 
 def analyse_texts(

@@ -6,7 +6,16 @@ character and each pair of neighbours, so that any word written in it can be fou
 
 import numpy as np
 
-from webmill.kernel import Array, inline, kernel, signed
+from webmill.kernel import (
+    Array,
+    bytes_between,
+    count_ones,
+    inline,
+    kernel,
+    signed,
+    trailing_zeros,
+    unsigned,
+)
 from webmill.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
 
 PLUS, HASH, APOSTROPHE, LOWER_S = b"+#'s"
@@ -14,6 +23,7 @@ QUOTE_LEAD, QUOTE_MIDDLE, QUOTE_END = "’".encode()
 ASCII_CASE = 0x20
 MAX_WORD_BYTES = 128  # a longer word is known by its beginning
 IN_RUN = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)], np.uint8)
+IS_SIGN = np.isin(np.arange(256), [PLUS, HASH, APOSTROPHE, QUOTE_END]).astype(np.uint8)
 
 
 @kernel
@@ -25,16 +35,16 @@ def find_words(
     Fills extents (a row of start and end for each word; one row a byte is enough) and counts
     (words in each span). A query leaves out single characters where it has their pairs.
     """
-    edges = np.empty(bounds[-1] - bounds[0] + 2, np.int64)
+    edges = np.empty(bounds[-1] - bounds[0] + 128, np.int64)
     found = 0
     for span in range(bounds.size - 1):
         low, high, before = bounds[span], bounds[span + 1], found
-        edge_count, is_ascii = _find_runs(data[low:high], edges)
-        for edge in range(0, edge_count, 2):
-            start, end = low + edges[edge], low + edges[edge + 1]
+        edge_count, is_ascii = _find_runs(data, low, high, edges)
+        for run in range(edge_count >> 1):
+            start, end = edges[unsigned(2 * run)], edges[unsigned(2 * run + 1)]
             if is_ascii or _all_ascii(data, start, end):
                 end = _word_end(data, start, end, low, high)
-                extents[found, 0], extents[found, 1] = start, end
+                extents[unsigned(found), 0], extents[unsigned(found), 1] = start, end
                 found += end > start
             else:
                 found = _split_run(data, start, end, low, high, classes, is_query, extents, found)
@@ -42,17 +52,31 @@ def find_words(
     return found
 
 
-@kernel
-def _find_runs(text: Array, edges: Array) -> tuple[int, bool]:
-    """Mark where runs of letters, digits and non-ASCII bytes start and end, without a branch."""
-    count, inside, seen = np.uint64(0), np.uint8(0), np.uint8(0)
-    for at in range(text.size):
-        edges[count] = at
-        count += np.uint64(IN_RUN[text[at]] ^ inside)
-        inside = IN_RUN[text[at]]
-        seen |= text[at]
-    edges[count] = text.size
-    return signed(count + inside), bool(seen < 128)
+@inline
+def _find_runs(data: Array, low: int, high: int, edges: Array) -> tuple[int, bool]:
+    """Note where runs of letters, digits and non-ASCII bytes start and end, 64 bytes at a time."""
+    count, carry, non_ascii = 0, np.uint64(0), np.uint64(0)
+    for first in range(low, high + 1, 64):
+        inside = wide = np.uint64(0)
+        if first + 64 <= high:
+            address = signed(data.ctypes.data) + first
+            wide = bytes_between(address, 128, 255)
+            inside = bytes_between(address, 48, 57) | wide
+            inside |= bytes_between(address, 65, 90) | bytes_between(address, 97, 122)
+        else:
+            for at in range(first, high):
+                inside |= np.uint64(IN_RUN[data[unsigned(at)]]) << np.uint64(at - first)
+                wide |= np.uint64(data[unsigned(at)] >> 7)
+        changes, carry = inside ^ (inside << np.uint64(1) | carry), inside >> np.uint64(63)
+        non_ascii |= wide
+        after = count + count_ones(changes)
+        while changes:  # eight at a time, since the loop's end is what a processor mispredicts
+            for _ in range(8):
+                edges[unsigned(count)] = first + trailing_zeros(changes)
+                changes &= changes - np.uint64(1)
+                count += 1
+        count = after
+    return count, not non_ascii
 
 
 @inline
@@ -66,7 +90,8 @@ def _all_ascii(data: Array, start: int, end: int) -> bool:
 @inline
 def _word_end(data: Array, start: int, end: int, low: int, high: int) -> int:
     """Where a word ends: after the signs of C++ and C#; at its start for the s of miller's."""
-    if end - start > 1:
+    before, after = data[unsigned(max(start - 1, low))], data[unsigned(min(end, high - 1))]
+    if not (IS_SIGN[before] | IS_SIGN[after]) * (end - start == 1):  # one branch, seldom taken
         return min(end, start + MAX_WORD_BYTES)
     if data[start] | ASCII_CASE == LOWER_S:
         if start - 2 >= low and data[start - 1] == APOSTROPHE and IN_RUN[data[start - 2]]:

@@ -21,6 +21,7 @@ class Spill(NamedTuple):
     path: str
     offset: int
     size: int
+    rows: int
 
 
 class LocalRunner:
@@ -51,7 +52,7 @@ class LocalRunner:
 
 
 def _size(task: TaskSpec, spills: list[Spill]) -> int:
-    return sum(part.size for part in task.rows) + sum(spill.size for spill in spills)
+    return sum(part.size for part in task.rows) + sum(spill.rows for spill in spills)
 
 
 def warm_up() -> None:
@@ -71,14 +72,16 @@ def run_task(
     from webmill.engine import shuffle, task
 
     received = shuffle.read_chunks((spill.task, _mapped(spill)) for spill in spills)
-    result, chunks = task.execute(spec, received, threads)
+    result, chunks = task.execute(spec.model_copy(update={"by_reference": True}), received, threads)
     path, written = f"{folder}/{spec.number}.arrow", []
     if chunks:
         with pa.OSFile(path, "wb") as file:
             for partition, chunk in chunks:
                 offset = file.tell()
                 shuffle.write_chunk(file, chunk)
-                written.append(Spill(partition, spec.number, path, offset, file.tell() - offset))
+                written.append(
+                    Spill(partition, spec.number, path, offset, file.tell() - offset, len(chunk))
+                )
     return result, written
 
 
