@@ -1,10 +1,10 @@
 """Run one job on a user's own files."""
 
 import os
-import shutil
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
@@ -24,10 +24,11 @@ from webmill.errors import UsageError, WebmillError, unknown
 from webmill.sources.table_files import read_table
 from webmill.store.folder import Folder
 from webmill.store.parts import Part, read_part
+from webmill.store.s3 import is_s3
 from webmill.store.writer import writing
 
 Input: TypeAlias = PathLike | Iterable[PathLike] | pa.Table
-PART_NAME = "part-[0-9][0-9][0-9][0-9][0-9].parquet"
+PART_NAME = re.compile(r"part-\d{5,}\.parquet")
 
 
 def job(
@@ -42,14 +43,14 @@ def job(
     watcher: Watcher | None = None,
 ) -> JobReport:
     """Run a registered job, or the JOB of a Python file, and write out/<table>/*.parquet."""
-    name, out = os.fspath(name), Path(out)
+    name, target = os.fspath(name), Folder(out)
     resolved = configuration.resolve(
         configuration.read_conf(conf)[1] | configuration.dotted(settings)
     )
     with closing(start_runner(runner, workers, resolved.model_dump(mode="json"))) as started:
         chosen = registry.load(registry.locate(name))
-        _check(chosen, name, inputs, out)
-        with _workspace(out) as folder, writing(folder) as writer:
+        _check(chosen, name, inputs, target)
+        with _workspace(target) as folder, writing(folder) as writer:
             driver = Driver(writer, started, resolved.model_dump(mode="json"), watcher or Watcher())
             skipped: list[dict[str, str]] = []
             for table in chosen.reads:
@@ -58,36 +59,38 @@ def job(
             driver.put(SKIPPED, pa.Table.from_pylist(skipped, SKIPPED.schema))
             report = driver.run_job(name)
             report.add(Counter(f"skipped/{row['reason']}" for row in skipped))
-            for table in [*chosen.writes, SKIPPED] if driver.rows(SKIPPED) else chosen.writes:
-                _deliver(folder, driver.kept_parts(table), out / table.name)
+            for table in chosen.writes:
+                _deliver(folder, driver.kept_parts(table), target, table.name)
+            _deliver(folder, driver.parts(SKIPPED), target, SKIPPED.name)
             return report
 
 
-def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Path) -> None:
+def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Folder) -> None:
     accepted = [table.name for table in chosen.reads]
     for table in inputs:
         if table not in accepted:
             raise unknown(f"input of {name}", table, accepted)
     if accepted[0] not in inputs:
         raise UsageError(f"{name} needs --in {accepted[0]}=PATH")
-    for folder in (out / table.name for table in chosen.writes):
-        if folder.exists() and set(folder.iterdir()) - set(folder.glob(PART_NAME)):
+    for output in (*chosen.writes, SKIPPED):
+        if not all(map(PART_NAME.fullmatch, out.names(output.name))):
             raise WebmillError(
-                f"{folder} holds files that webmill did not write: choose another --out"
+                f"{out.path(output.name)} holds files that webmill did not write: "
+                "choose another --out"
             )
 
 
 @contextmanager
-def _workspace(out: Path) -> Iterator[Folder]:
+def _workspace(out: Folder) -> Iterator[Folder]:
     """A store for the job's own use, beside its output, where a cluster's workers can reach it."""
-    existed, folder = out.exists(), out / f".work-{token_hex(4)}"
+    is_new = not out.is_remote and not Path(out.location).exists()
+    name = f".work-{token_hex(4)}"
     try:
-        yield Folder(folder)
+        yield Folder(out.path(name))
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        if not existed:
-            with suppress(OSError):  # it holds the output
-                out.rmdir()
+        out.delete_tree(name)
+        if is_new:
+            out.prune("")
 
 
 def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str]]) -> None:
@@ -98,7 +101,9 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
         batches = (pa.table(batch) for batch in given.to_batches(1 << 18))
     else:
         paths = [given] if isinstance(given, str | os.PathLike) else given
-        locations = [str(Path(path).expanduser().absolute()) for path in paths]
+        locations = [
+            os.fspath(path if is_s3(path) else Path(path).expanduser().absolute()) for path in paths
+        ]
         batches = (batch for location in locations for batch in read_table(location, table, skip))
     staged = replace(table, scratch=True)
     driver.put(staged, table.empty())
@@ -106,13 +111,13 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
         driver.put(staged, batch)
 
 
-def _deliver(folder: Folder, parts: list[Part], target: Path) -> None:
-    target.mkdir(exist_ok=True)
-    for earlier in target.glob(PART_NAME):
-        earlier.unlink()
+def _deliver(workspace: Folder, parts: list[Part], out: Folder, table: str) -> None:
+    out.delete(*(f"{table}/{name}" for name in out.names(table) if PART_NAME.fullmatch(name)))
     for number, part in enumerate(parts):
-        file = target / f"part-{number:05d}.parquet"
+        name = f"{table}/part-{number:05d}.parquet"
         if part.name.endswith(".parquet"):
-            shutil.move(folder.path(part.name), file)
+            out.move(f"{Path(workspace.location).name}/{part.name}", name)
         else:
-            pq.write_table(read_part(folder, part), file, compression="zstd")
+            with out.create(name) as file:
+                pq.write_table(read_part(workspace, part), file, compression="zstd")
+    out.prune(table)

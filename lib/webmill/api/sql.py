@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from webmill.errors import WebmillError
 from webmill.store.folder import Folder
+from webmill.store.s3_folder import S3Folder
 from webmill.store.snapshot import Snapshot
 
 VIEWS = {"pages": "* replace (coalesce(main_text, text) as main_text)"}
@@ -19,8 +20,7 @@ def run_query(folder: Folder, snapshot: Snapshot, query: str) -> pa.Table:
             connection.execute("set TimeZone = 'UTC'")
             for name, parts in snapshot.tables.items():
                 if name.lower() in query.lower():  # opening a table reads its files' footers
-                    files = [glob.escape(folder.path(part.name)) for part in parts]
-                    table = connection.read_parquet(files, hive_partitioning=False)
+                    table = _relation(connection, folder, [part.name for part in parts])
                     table.project(VIEWS.get(name, "*")).create_view(name)
             result = connection.sql(query)
             return pa.table({}) if result is None else result.to_arrow_table()
@@ -31,3 +31,12 @@ def run_query(folder: Folder, snapshot: Snapshot, query: str) -> pa.Table:
                 f"{cause.partition('!')[0]}; the tables are {', '.join(sorted(snapshot.tables))}"
             )
         raise WebmillError(cause) from None
+
+
+def _relation(
+    connection: duckdb.DuckDBPyConnection, folder: Folder, names: list[str]
+) -> duckdb.DuckDBPyRelation:
+    if isinstance(folder, S3Folder):  # DuckDB's own S3 reader is a download
+        return connection.from_arrow(folder.dataset(names))
+    files = [glob.escape(folder.path(name)) for name in names]
+    return connection.read_parquet(files, hive_partitioning=False)

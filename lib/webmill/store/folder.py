@@ -1,48 +1,144 @@
-"""The place where a store's files are."""
+"""The place where a store's files are: a local folder or an S3 prefix."""
 
+import fcntl
 import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from secrets import token_hex
 
 import pyarrow as pa
-from pyarrow import fs
+
+from webmill.errors import UsageError, WebmillError
+from webmill.store.s3 import is_s3
+
+Location = str | os.PathLike[str]
+DRAFT_SUFFIX = ".draft"
 
 
 class Folder:
-    """Reads and writes files by their names below one root."""
+    """Reads and writes files by their names below one root. The name "" is the root itself.
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    These methods work on the local disk. Folder("s3://...") is an `S3Folder`, which overrides them.
+    """
+
+    is_remote = False
+
+    def __new__(cls, location: Location) -> "Folder":
+        if not is_s3(location):
+            return super().__new__(cls)
+        from webmill.store.s3_folder import S3Folder
+
+        return super().__new__(S3Folder)
+
+    def __init__(self, location: Location) -> None:
+        if re.match(r"[A-Za-z][\w+.-]*://", os.fspath(location)):
+            raise UsageError(f"{location} is neither a folder nor s3://BUCKET/PREFIX")
         self.location = str(Path(location).expanduser().resolve())
-        self.filesystem = fs.LocalFileSystem(use_mmap=True)
+
+    def __getnewargs__(self) -> tuple[str]:
+        return (self.location,)
 
     def path(self, name: str) -> str:
-        return f"{self.location}/{name}"
+        """A file's full path or URI."""
+        return f"{self.location}/{name}" if name else self.location
 
     def open(self, name: str) -> pa.NativeFile:
-        return self.filesystem.open_input_file(self.path(name))
+        return pa.memory_map(self.path(name))
 
     def create(self, name: str) -> pa.NativeFile:
-        path = self.path(name)
-        self.filesystem.create_dir(path.rpartition("/")[0])
-        return self.filesystem.open_output_stream(path, compression=None)
+        return pa.OSFile(str(self._room_for(name)), "wb")
 
-    def create_exclusively(self, name: str, content: bytes) -> bool:
+    def create_exclusively(self, name: str, content: bytes, *, durable: bool = False) -> bool:
         """Write a whole file unless one of that name exists. Return whether it was written."""
-        path = Path(self.path(name))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=path.parent) as draft:
-            draft.write(content)
-            draft.flush()
-            try:
-                os.link(draft.name, path)
-            except FileExistsError:
-                return False
+        path = self._room_for(name)
+        draft = path.with_name(f".{token_hex(4)}{DRAFT_SUFFIX}")
+        try:
+            draft.write_bytes(content)
+            if durable:
+                _sync(draft)
+            os.link(draft, path)
+        except FileExistsError:
+            return False
+        finally:
+            draft.unlink(missing_ok=True)
+        if durable:
+            self.sync([name])
         return True
+
+    def sync(self, names: Iterable[str]) -> None:
+        """Make these files, and the folders that lead to them, survive a loss of power."""
+        for path in {above for file in map(Path, names) for above in (file, *file.parents)}:
+            _sync(self.location / path)
+
+    def move(self, name: str, new_name: str) -> None:
+        shutil.move(self.path(name), self._room_for(new_name))
 
     def names(self, folder: str) -> list[str]:
         """What lies directly in a folder, in order. A missing folder is empty."""
-        selector = fs.FileSelector(self.path(folder), allow_not_found=True)
-        return sorted(info.base_name for info in self.filesystem.get_file_info(selector))
+        try:
+            return sorted(path.name for path in Path(self.path(folder)).iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
 
-    def delete(self, name: str) -> None:
-        self.filesystem.delete_file(self.path(name))
+    def sizes(self, folder: str) -> dict[str, int]:
+        """The bytes of each file anywhere below a folder, by its name from the root, in order."""
+        found = {}
+        for parent, _, files in os.walk(self.path(folder)):
+            for path in (Path(parent, file) for file in files):
+                with suppress(FileNotFoundError):  # deleted since it was listed
+                    found[str(path.relative_to(self.location))] = path.lstat().st_size
+        return dict(sorted(found.items()))
+
+    def delete(self, *names: str) -> None:
+        """Delete files. One that is already gone is no error."""
+        for name in names:
+            Path(self.path(name)).unlink(missing_ok=True)
+
+    def delete_tree(self, folder: str) -> None:
+        """Delete a folder and all that is in it, without following links."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.path(folder))
+
+    def prune(self, *folders: str) -> None:
+        """Delete, in this order, those of the folders that are empty."""
+        for folder in folders:
+            with suppress(OSError):
+                Path(self.path(folder)).rmdir()
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[Callable[[], bool]]:
+        """Hold a file, made if need be, against all other runs, or refuse if one holds it.
+
+        The lock ends with its process. Yields a check of whether it is still held, which only a
+        lease can fail.
+        """
+        path = self._room_for(name)
+        with path.open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                # A failed first run deletes the file, perhaps after we opened it.
+                ours = os.path.samestat(os.fstat(file.fileno()), path.stat())
+            except (BlockingIOError, FileNotFoundError):
+                ours = False
+            if not ours:
+                raise self._taken()
+            yield lambda: True
+
+    def _taken(self) -> WebmillError:
+        return WebmillError(f"another run is writing to {self.location}: wait for it to end")
+
+    def _room_for(self, name: str) -> Path:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
