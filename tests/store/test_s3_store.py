@@ -12,7 +12,10 @@ from pyarrow import fs
 import webmill
 from tests.aws import aws, bucket, keys, new_bucket  # noqa: F401
 from tests.support import cli
+from webmill.api.sql import stream_query
 from webmill.store import s3
+from webmill.store.folder import Folder
+from webmill.store.snapshot import newest_snapshot
 
 pytestmark = pytest.mark.usefixtures("aws")
 
@@ -34,6 +37,18 @@ def test_tables_hits_and_queries_equal_a_local_stores(s3_store, sample_store):
     query = """select a.id, a.main_text, pagerank from pages a join pages b using (id)
                join ranks using (id) where b.title like '%ye%' order by 1 limit 3"""
     assert remote.sql(query).to_pylist() == local.sql(query).to_pylist() != []
+
+
+def test_a_streamed_query_gives_its_rows_or_its_late_error(s3_store):
+    snapshot = newest_snapshot(folder := Folder(s3_store))
+    with stream_query(folder, snapshot, "from ranks") as batches:
+        assert sum(map(len, batches)) == webmill.open(s3_store).tables["ranks"]
+    late = "select if(range < 3000000, range, error('too far')) from range(4000000)"
+    with (
+        stream_query(folder, snapshot, late) as batches,
+        pytest.raises(webmill.WebmillError, match="too far"),
+    ):
+        batches.read_all()
 
 
 def test_a_run_leaves_only_what_it_committed(s3_store):
