@@ -14,14 +14,14 @@ from webmill.index.tables import ANCHOR_LENGTHS, ANCHOR_POSTINGS, PAGES, SEGMENT
 from webmill.text.fields import Field
 from webmill.text.settings import TextSettings
 
-ADDRESSES = PAGES.only("id", "url")
+ADDRESSES = PAGES.only("id", "url", "language")
 
 
 def index_segment(links: pa.Table, task: Task) -> pa.Table:
     pages = task.read(ADDRESSES)
     addresses = whole_spans(address_words(pages), np.arange(len(pages)), Field.URL)
     anchors = whole_spans(links["anchor"], find_sorted(links["target"], pages["id"]), Field.ANCHOR)
-    segment = analyse_segment(pages["id"], [addresses, anchors], task.settings(TextSettings))
+    segment = analyse_segment(pages, [addresses, anchors], task.settings(TextSettings))
     task.emit(ANCHOR_LENGTHS, segment.lengths())
     return build_postings(segment)
 

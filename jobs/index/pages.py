@@ -11,6 +11,7 @@ from webmill.index import attributes, segments
 from webmill.index.settings import IndexSettings
 from webmill.index.spans import main_text
 from webmill.index.tables import DOCUMENTS, PAGES, SEGMENTS
+from webmill.text.languages import languages_of
 
 CANDIDATES = Table("boundary_candidates", {"id": STRING, "size": pa.float64()}, scratch=True)
 PAGE_BYTES, LINK_BYTES = 256, 64  # what a page weighs besides its text
@@ -37,9 +38,10 @@ def store_segment(documents: pa.Table, task: Task) -> pa.Table:
     sources = documents["id"].take(owners(offsets))
     task.emit(OUTLINKS, pa.Table.from_struct_array(links).append_column("source", sources))
     task.emit(ALIASES, aliases_of(documents))
-    columns = {name: documents[name] for name in ("id", "url", "language", "blocks")}
+    columns = {name: documents[name] for name in ("id", "url", "blocks")}
     columns |= {name: documents[name].fill_null("") for name in ("title", "text")}
     columns["main_text"] = main_text(documents)
+    columns["language"] = languages_of(columns["text"], documents["language"])
     return pa.table(
         columns | attributes.as_columns(documents["attributes"], task.params["columns"])
     )

@@ -46,10 +46,10 @@ def from_buffers(data: Array, offsets: Array, kind: pa.DataType = STRING) -> pa.
 
 
 def gather_strings(data: Array, starts: Array, ends: Array) -> pa.Array:
-    """The strings data[start:end] of UTF-8 text, less any character that an end cuts through."""
+    """The strings data[start:end] of UTF-8 text, less any character that is cut through."""
     data = data.view()
     data.flags.writeable = False
-    return from_buffers(*_gather(data, np.ascontiguousarray(starts), np.ascontiguousarray(ends)))
+    return from_buffers(*_gather(data, np.array(starts), np.array(ends)))
 
 
 def offsets_of(sizes: Array | Sequence[int]) -> Array:
@@ -62,6 +62,12 @@ def offsets_of(sizes: Array | Sequence[int]) -> Array:
 def owners(offsets: Array) -> Array:
     """For each element of some consecutive runs, the number of its run."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers of some ranges, one range after another."""
+    offsets = offsets_of(sizes)
+    return np.asarray(np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes))
 
 
 def lists(offsets: Array, values: Column | Array) -> pa.Array:
@@ -132,6 +138,8 @@ def scramble(value: np.uint64) -> np.uint64:
 def _gather(data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     offsets = np.zeros(starts.size + 1, np.int64)
     for row in range(starts.size):
+        while starts[row] < ends[row] and data[starts[row]] & 0xC0 == 0x80:
+            starts[row] += 1
         end = ends[row]
         while starts[row] < end < data.size and data[end] & 0xC0 == 0x80:
             end -= 1

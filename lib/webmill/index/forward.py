@@ -19,12 +19,12 @@ def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
         segment.term_of_spelling,
         len(segment.terms),
     )
-    offsets = np.zeros(len(segment.ids) + 1, np.int64)
+    offsets = np.zeros(len(segment.pages) + 1, np.int64)
     found = np.zeros((3, len(spelling)), np.int32)
     _count(spelling, term_of, term_count, segment.spans, offsets, found)
     terms, counts, main_counts = found[:, : offsets[-1]]
     by_page = {
-        "id": segment.ids,
+        "id": segment.pages["id"],
         "terms": lists(offsets, segment.terms.take(terms)),
         "counts": lists(offsets, counts),
         "main_counts": lists(offsets, main_counts),

@@ -39,7 +39,7 @@ def build_postings(segment: Segment) -> pa.Table:
     outputs = [np.empty(size, np.uint8) for size in room]
     addresses = np.empty((len(COLUMNS), term_count + 1), np.int64)
     addresses[:, 0] = [output.ctypes.data for output in outputs]
-    df = _encode(occurrences, starts, len(segment.ids), addresses)
+    df = _encode(occurrences, starts, len(segment.pages), addresses)
     coded = {
         name: from_buffers(output[: ends[-1] - ends[0]], ends - ends[0], BYTES)
         for name, output, ends in zip(COLUMNS, outputs, addresses, strict=True)

@@ -19,8 +19,9 @@ from webmill.arrays import (
 )
 from webmill.kernel import Array
 from webmill.table import STRING
-from webmill.text.analyser import Tokens, analyse
+from webmill.text.analyser import Tokens, stem_spans, tokenise
 from webmill.text.fields import FIELD_COUNT, FIELD_NAMES, Field
+from webmill.text.languages import stemmers_of
 from webmill.text.settings import TextSettings
 
 
@@ -35,7 +36,7 @@ class Spans:
 class Segment:
     """The tokens of a segment. Pages are numbered by their rows, and terms in byte order."""
 
-    ids: Column
+    pages: pa.Table
     terms: pa.Array
     tokens: Tokens
     term_of_spelling: Array
@@ -51,28 +52,34 @@ class Segment:
     def lengths(self) -> pa.Table:
         """The tokens in each field of each page."""
         first, end, page, field = self.spans.T
-        cells = np.bincount(page * FIELD_COUNT + field, end - first, len(self.ids) * FIELD_COUNT)
+        cells = np.bincount(page * FIELD_COUNT + field, end - first, len(self.pages) * FIELD_COUNT)
         columns = cells.reshape(-1, FIELD_COUNT).T.astype(np.int32, order="C")
-        return pa.table({"id": self.ids} | dict(zip(FIELD_NAMES, columns, strict=True)))
+        named = {name: self.pages[name] for name in ("id", "language")}
+        return pa.table(named | dict(zip(FIELD_NAMES, columns, strict=True)))
 
 
-def analyse_segment(ids: Column, groups: list[Spans], settings: TextSettings) -> Segment:
+def analyse_segment(pages: pa.Table, groups: list[Spans], settings: TextSettings) -> Segment:
     """Within a page, positions run through the groups in the order given."""
     groups = [group for group in groups if np.ptp(buffers(group.texts)[1])] or groups
-    texts = pa.chunked_array([group.texts for group in groups])
-    tokens = analyse(*buffers(texts), settings)
-    codes, terms = encode(pa.array(tokens.terms, STRING))
-    order, place = sort_order(terms)
-    pages = np.concatenate([group.pages for group in groups])
+    tokens = tokenise(*buffers(pa.chunked_array([group.texts for group in groups])))
+    owner = np.concatenate([group.pages for group in groups])
     fields = np.concatenate([group.fields for group in groups])
-    spans = np.column_stack([tokens.offsets[:-1], tokens.offsets[1:], pages, fields])
-    by_page = spans[np.argsort(pages, kind="stable")]
-    return Segment(ids, terms.take(order), tokens, place[codes], by_page)
+    page_stemmers, stemmers = stemmers_of(pages["language"], settings)
+    tokens, stems = stem_spans(tokens, page_stemmers[owner], stemmers)
+
+    used = np.flatnonzero(tokens.uses)
+    codes, terms = encode(pa.array(stems, STRING).take(used))
+    order, place = sort_order(terms)
+    term_of_spelling = np.zeros(len(stems), np.int32)
+    term_of_spelling[used] = place[codes]
+    spans = np.column_stack([tokens.offsets[:-1], tokens.offsets[1:], owner, fields])
+    by_page = spans[np.argsort(owner, kind="stable")]
+    return Segment(pages, terms.take(order), tokens, term_of_spelling, by_page)
 
 
 def analyse_pages(pages: pa.Table, settings: TextSettings) -> Segment:
     titles = whole_spans(pages["title"], np.arange(len(pages)), Field.TITLE)
-    return analyse_segment(pages["id"], [titles, block_spans(pages)], settings)
+    return analyse_segment(pages, [titles, block_spans(pages)], settings)
 
 
 def whole_spans(texts: Column, pages: Array, field: Field) -> Spans:

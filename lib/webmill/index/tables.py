@@ -39,7 +39,7 @@ PAGES = Table(
 )
 """main_text is stored as null where it is the whole text."""
 
-PAGE_TEXT = PAGES.only("id", "title", "text", "blocks")
+PAGE_TEXT = PAGES.only("id", "title", "text", "language", "blocks")
 
 TERMS = Table(
     "terms",
@@ -69,7 +69,8 @@ def _postings(name: str) -> Table:
 
 
 def _lengths(name: str) -> Table:
-    return Table(name, {"id": STRING} | dict.fromkeys(FIELD_NAMES, pa.int32()))
+    counts = dict.fromkeys(FIELD_NAMES, pa.int32())
+    return Table(name, {"id": STRING, "language": STRING} | counts, repetitive=("language",))
 
 
 POSTINGS, LENGTHS = _postings("postings"), _lengths("lengths")

@@ -47,6 +47,10 @@ class Index:
         return whole(self._read(tables.LENGTHS.only("id"))["id"])
 
     @cached_property
+    def languages(self) -> pa.Array:
+        return whole(self._read(tables.LENGTHS.only("language"))["language"])
+
+    @cached_property
     def lengths(self) -> Array:
         """The tokens in each field of each page, as fields by pages."""
         total = np.zeros((len(FIELD_NAMES), self.page_count))

@@ -4,52 +4,42 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from webmill.arrays import offsets_of
 from webmill.kernel import Array
-from webmill.text.analyser import analyse_texts
-from webmill.text.settings import TextSettings
+from webmill.text.analyser import terms_of, tokenise_texts
 
-WORDS, WORDS_BEFORE = 32, 6
-MAX_CHARACTERS = 400
+PASSAGE_BYTES, LEAD_BYTES = 220, 40
 
 
-def snippets(
-    texts: Sequence[str], weights: Mapping[str, float], settings: TextSettings
-) -> list[tuple[str, bool]]:
-    """Each text's passage, and whether it holds a term of the query. If not, it is the opening."""
-    tokens = analyse_texts(texts, settings, with_extents=True)
+def snippet(texts: Sequence[str], weights: Mapping[str, float], stemmer: str) -> str:
+    """The best passage of the first text that has a weighted term, or else the page's opening."""
     numbers = {term: number for number, term in enumerate(weights)}
-    matches = np.array([numbers.get(term, -1) for term in tokens.terms], np.int64)[tokens.spelling]
-    encoded = [text.encode() for text in texts]
-    text_starts = offsets_of([len(text) for text in encoded])
-    passages = []
-    for n, text in enumerate(encoded):
-        ours = slice(tokens.offsets[n], tokens.offsets[n + 1])
-        best = _best_start(matches[ours], list(weights.values()))
-        first = max((best or 0) - WORDS_BEFORE, 0)
-        passages.append(
-            (_passage(text, tokens.extents[ours] - text_starts[n], first), best is not None)
-        )
-    return passages
+    opening = None
+    for text in filter(None, texts):
+        tokens = tokenise_texts([text], with_extents=True)
+        known = [numbers.get(term, -1) for term in terms_of(tokens.words, stemmer)]
+        matches, starts = np.array(known, np.int64)[tokens.spelling], tokens.extents[:, 0]
+        if (best := _best_start(matches, starts, list(weights.values()))) is not None:
+            return _passage(text.encode(), tokens.extents, best - LEAD_BYTES)
+        opening = opening or _passage(text.encode(), tokens.extents, 0)
+    return opening or ""
 
 
-def _best_start(matches: Array, weights: list[float]) -> int | None:
-    """The first match that is soon followed by the greatest weight of different terms."""
-    starts = np.flatnonzero(matches >= 0)
-    covered = np.zeros(len(starts))
+def _best_start(matches: Array, starts: Array, weights: list[float]) -> int | None:
+    """Where the match starts that is soon followed by the greatest weight of different terms."""
+    matches, starts = matches[matches >= 0], starts[matches >= 0]
+    covered, reach = np.zeros(len(starts)), PASSAGE_BYTES - 2 * LEAD_BYTES
     for number, weight in enumerate(weights):
-        places = starts[matches[starts] == number]
-        covered += weight * (
-            places.searchsorted(starts + WORDS - WORDS_BEFORE) > places.searchsorted(starts)
-        )
+        places = starts[matches == number]
+        covered += weight * (places.searchsorted(starts + reach) > places.searchsorted(starts))
     return int(starts[covered.argmax()]) if len(starts) else None
 
 
-def _passage(text: bytes, extents: Array, first: int) -> str:
-    reaches_end = first + WORDS >= len(extents)
-    start = extents[first, 0] if first else 0
-    passage = " ".join(
-        text[start : None if reaches_end else extents[first + WORDS - 1, 1]].decode().split()
-    )
-    is_cut = not reaches_end or len(passage) > MAX_CHARACTERS
-    return "… " * bool(first) + passage[:MAX_CHARACTERS] + " …" * is_cut
+def _passage(text: bytes, extents: Array, earliest: int) -> str:
+    """About PASSAGE_BYTES of the text, cut between words."""
+    starts, ends = extents.T
+    start = int(starts[starts.searchsorted(earliest)]) if earliest > 0 else 0
+    end = start + PASSAGE_BYTES
+    if end < len(text) and (words := ends.searchsorted(end, "right")) and ends[words - 1] > start:
+        end = ends[words - 1]
+    passage = " ".join(text[start:end].decode(errors="ignore").split())
+    return "… " * (start > 0) + passage + " …" * bool(end < len(text))

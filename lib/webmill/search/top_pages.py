@@ -7,9 +7,7 @@ promising ranges are scored first; after them, few bounds reach the worst score 
 import numpy as np
 
 from webmill.kernel import Array, inline, kernel
-from webmill.search.impacts import RANGE_BITS
-
-RANGE = 1 << RANGE_BITS
+from webmill.search.lists import RANGE, RANGE_BITS
 
 
 @kernel
@@ -92,7 +90,7 @@ def _beats(score: float, page: int, other_score: float, other_page: int) -> bool
     return score > other_score or (score == other_score and page < other_page)
 
 
-@kernel
+@inline
 def _replace_worst(scores: Array, pages: Array, size: int, score: float, page: int) -> None:
     """The first size entries are a heap with the worst at its root."""
     at = 0
@@ -106,7 +104,7 @@ def _replace_worst(scores: Array, pages: Array, size: int, score: float, page: i
     scores[at], pages[at] = score, page
 
 
-@kernel
+@inline
 def _sort_best_first(scores: Array, pages: Array, size: int) -> None:
     for last in range(size - 1, 0, -1):
         score, page = scores[last], pages[last]

@@ -25,7 +25,8 @@ UNSPACED_RANGES = (
 HAN_PLANES = slice(0x20000, 0x40000)
 INVISIBLE = "\u00ad\u200c\u200d\u2060"  # soft hyphen and joiners
 # The accents of Latin, Greek and Cyrillic. The marks of other scripts are part of the spelling.
-DROPPED = re.compile(f"[\u0300-\u036f\ufe00-\ufe0f{INVISIBLE}]")
+# Cyrillic й is a letter of its own.
+DROPPED = re.compile(f"(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\ufe00-\ufe0f{INVISIBLE}]")
 
 
 @cache
@@ -50,4 +51,4 @@ def character_classes() -> Array:
 def fold(word: str) -> str:
     """Remove case, accents and compatibility forms: CRÈME gives creme, and Straße strasse."""
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
-    return unicodedata.normalize("NFC", DROPPED.sub("", decomposed))
+    return unicodedata.normalize("NFC", DROPPED.sub("", decomposed)).replace("ı", "i")

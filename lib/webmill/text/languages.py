@@ -1,0 +1,78 @@
+"""Which language a page is in, and so which stemmer reads it."""
+
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pycld2
+import Stemmer
+
+from webmill.arrays import Column, buffers, encode, gather_strings, numbers
+from webmill.kernel import Array
+from webmill.table import STRING
+from webmill.text.settings import TextSettings
+
+SAMPLE_BYTES = 1024
+ENGLISH = r"\b[Tt]he\b.*\b(the|and|of|to|is)\b"
+PROSE = r"( [a-z]+){6}"
+CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # where they are not ISO 639-1's
+_STEMMED = """
+    ar:arabic hy:armenian eu:basque ca:catalan cs:czech da:danish nl:dutch en:english eo:esperanto
+    et:estonian fi:finnish fr:french de:german el:greek hi:hindi hu:hungarian id:indonesian ga:irish
+    it:italian lt:lithuanian ne:nepali no:norwegian nb:norwegian nn:norwegian fa:persian pl:polish
+    pt:portuguese ro:romanian ru:russian sr:serbian hr:serbian bs:serbian es:spanish sv:swedish
+    ta:tamil tr:turkish yi:yiddish
+"""
+SNOWBALL = dict(pair.split(":") for pair in _STEMMED.split())
+
+
+def languages_of(texts: Column, declared: Column) -> pa.Array:
+    """The declared language of each text, or else the one detected in its middle, or else null."""
+    languages = declared.to_pylist()
+    rows = np.flatnonzero(numbers(declared.is_null()))
+    data, offsets = buffers(texts)
+    starts = np.maximum((offsets[rows] + offsets[rows + 1] - SAMPLE_BYTES) // 2, offsets[rows])
+    samples = gather_strings(data, starts, np.minimum(starts + SAMPLE_BYTES, offsets[rows + 1]))
+    # Most undeclared text is English or is not prose, and that much a pattern can tell at once.
+    is_ascii = numbers(pc.string_is_ascii(samples))
+    is_english = is_ascii & numbers(pc.match_substring_regex(samples, f"(?s){ENGLISH}"))
+    in_doubt = ~is_english & (~is_ascii | numbers(pc.match_substring_regex(samples, PROSE)))
+    for row in rows[is_english].tolist():
+        languages[row] = "en"
+    for row, sample in zip(
+        rows[in_doubt].tolist(), samples.filter(in_doubt).to_pylist(), strict=True
+    ):
+        languages[row] = _detect(sample)
+    return pa.array(languages, STRING)
+
+
+def stemmers_of(languages: Column, settings: TextSettings) -> tuple[Array, list[str]]:
+    """The distinct stemmers that some pages need, and each page's number among them."""
+    codes, distinct = encode(languages.fill_null(""))
+    chosen = [_stemmer_for(language, settings) for language in distinct.to_pylist()]
+    stemmers = sorted(set(chosen)) or [_stemmer_for("", settings)]
+    return np.array([stemmers.index(name) for name in chosen], np.int64)[codes], stemmers
+
+
+def _detect(sample: str) -> str | None:
+    with suppress(pycld2.error):  # it refuses control characters
+        is_reliable, _, [(_, code, _, _), *_] = pycld2.detect(sample, isPlainText=True)
+        if is_reliable and code != "un":
+            return str(CLD2_CODES.get(code, code))
+    return None
+
+
+def _stemmer_for(language: str, settings: TextSettings) -> str:
+    if settings.stemmer != "auto":
+        return settings.stemmer
+    return _snowball_name(language) or _snowball_name(settings.language) or "none"
+
+
+@cache
+def _snowball_name(language: str) -> str | None:
+    """One name for each stemmer, whether a page says en, en-GB or English."""
+    name = language.strip().lower().replace("_", "-").partition("-")[0]
+    name = SNOWBALL.get(name, name)
+    return name if name in Stemmer.algorithms() else None
