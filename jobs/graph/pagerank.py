@@ -1,4 +1,4 @@
-"""PageRank: inside one task if the edges fit, and otherwise a block of pages in each task."""
+"""PageRank: inside one task if the graph fits, and otherwise a block of pages in each task."""
 
 from collections.abc import Generator
 from dataclasses import replace
@@ -6,33 +6,29 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import numbers, offsets_of
+from webmill.arrays import numbers
 from webmill.engine import Counters, Job, Plan, Run, Step, Table, Task
+from webmill.engine.settings import EngineSettings
 from webmill.graph.pagerank import Graph, base_rank, pagerank
 from webmill.graph.settings import PageRankSettings
-from webmill.graph.tables import LINKS, RANKS
+from webmill.graph.tables import RANKS
 from webmill.index.tables import SEGMENTS
 
 from . import numbering
-from .numbering import EDGES, NODES, PAGE_IDS
+from .numbering import EDGES, NODES, NUMBER, PAGE_IDS, rows_in_block
 
 NODE_RANKS = replace(RANKS, name="node_ranks", scratch=True)
-FLOWS = Table("flows", {"target": pa.int64(), "rank": pa.float64()}, scratch=True)
+NODE_NUMBERS = NODES.only("number")
+BLOCK_RANKS = Table("block_ranks", {"pagerank": pa.float64()}, scratch=True)
+"""Row for row beside the nodes."""
+FLOWS = Table("flows", {"target": NUMBER, "rank": pa.float64()}, scratch=True)
 UNIT = 1 << 60  # counters are integers, so they carry sums of rank in these parts of 1
 
 
 def rank_all(nodes: pa.Table, task: Task) -> dict[str, object]:
-    settings, sizes = task.settings(PageRankSettings), task.params["node_counts"]
-    firsts = offsets_of(sizes).astype(np.uint32)
-    sources, targets = [np.empty(0, np.uint32)], [np.empty(0, np.uint32)]
-    for block, edges in zip(task.params["edge_blocks"], task.read_each(EDGES), strict=True):
-        target_rows, target_blocks = np.divmod(
-            numbers(edges["target"]).astype(np.uint32), len(sizes)
-        )
-        sources.append(firsts[block] + numbers(edges["source_row"]).view(np.uint32))
-        targets.append(firsts[target_blocks] + target_rows)
-    graph = Graph.from_edges(np.concatenate(sources), np.concatenate(targets), len(nodes))
-    ranking = pagerank(graph, **settings.model_dump(), threads=task.threads)
+    ends = (rows_in_block(nodes["number"], end, 1) for end in task.read(EDGES).columns)
+    graph = Graph.from_edges(next(ends), next(ends), len(nodes))
+    ranking = pagerank(graph, **task.settings(PageRankSettings).model_dump(), threads=task.threads)
     task.count("iterations", ranking.iterations)
     task.count("_change", int(ranking.change * UNIT))
     return {"id": nodes["id"], "pagerank": ranking.ranks}
@@ -40,21 +36,26 @@ def rank_all(nodes: pa.Table, task: Task) -> dict[str, object]:
 
 def rank_block(flows: pa.Table, task: Task) -> dict[str, object]:
     """Take in what flowed to this block's pages, and send their new ranks along their links."""
-    ids, edges, earlier = task.read(NODES)["id"], task.read(EDGES), task.read(NODE_RANKS)
-    rows = numbers(flows["target"]) // task.params["blocks"]
-    received = np.bincount(rows, numbers(flows["rank"]), len(ids))
+    nodes, blocks = task.read(NODE_NUMBERS)["number"], task.params["blocks"]
+    edges, earlier = task.read(EDGES), task.read(BLOCK_RANKS)
+    rows = rows_in_block(nodes, flows["target"], blocks)
+    received = np.bincount(rows, numbers(flows["rank"]), len(nodes))
     ranks = task.params["base"] + task.settings(PageRankSettings).damping * received
     if len(earlier):
         task.count("_change", int(np.abs(ranks - numbers(earlier["pagerank"])).sum() * UNIT))
         task.count("iterations", task.partition == task.params["first_block"])
 
-    sources = numbers(edges["source_row"])
-    out_degree = np.bincount(sources, minlength=len(ids))
+    sources = rows_in_block(nodes, edges["source"], blocks)
+    out_degree = np.bincount(sources, minlength=len(nodes))
     task.count("_dangling", int(ranks[out_degree == 0].sum() * UNIT))
     shares = pa.table({"target": edges["target"], "rank": ranks[sources] / out_degree[sources]})
     totals = shares.group_by("target", use_threads=False).aggregate([("rank", "sum")])
     task.emit(FLOWS, totals.rename_columns(["target", "rank"]))
-    return {"id": ids, "pagerank": ranks}
+    return {"pagerank": ranks}
+
+
+def name_ranks(nodes: pa.Table, task: Task) -> dict[str, object]:
+    return {"id": nodes["id"], "pagerank": task.read(BLOCK_RANKS)["pagerank"]}
 
 
 def in_id_order(ranks: pa.Table, task: Task) -> pa.Table:
@@ -69,24 +70,19 @@ RANK_BLOCKS = Step(
     reads=FLOWS,
     key="target",
     reduce=rank_block,
-    aligned=[NODES, EDGES, NODE_RANKS],
-    writes=[NODE_RANKS, FLOWS],
+    aligned=[NODE_NUMBERS, EDGES, BLOCK_RANKS],
+    writes=[BLOCK_RANKS, FLOWS],
 )
+NAME = Step("name", reads=NODES, reduce=name_ranks, aligned=[BLOCK_RANKS], writes=[NODE_RANKS])
 STORE = Step("store", reads=NODE_RANKS, reduce=in_id_order, writes=[RANKS])
 ALIGN = replace(STORE, name="align", key="id", ranges=SEGMENTS)
 
 
 def plan(run: Run) -> Plan:
-    settings, blocks = run.settings(PageRankSettings), run.partitions_for(LINKS)
-    if run.has(PAGE_IDS):  # a page without links still takes room
-        blocks = max(blocks, run.rows(PAGE_IDS) // 4_000_000)
-    yield from numbering.number_graph(run, blocks)
-    if run.fits_one_task(EDGES):
-        sizes = {part.partition: part.rows for part in run.parts(NODES)}
-        last = yield RANK_ALL.using(
-            node_counts=[sizes.get(block, 0) for block in range(blocks)],
-            edge_blocks=[part.partition for part in run.parts(EDGES)],
-        )
+    settings, engine = run.settings(PageRankSettings), run.settings(EngineSettings)
+    blocks = yield from numbering.number_graph(run)
+    if run.size(NODES) + run.size(EDGES) <= min(engine.task_bytes, engine.shared_bytes):
+        last = yield RANK_ALL
     else:
         last = yield from iterate_blocks(run, blocks, settings)
     if settings.tolerance and (change := last["_change"] / UNIT) >= settings.tolerance:
@@ -105,6 +101,7 @@ def iterate_blocks(
         last = yield RANK_BLOCKS.using(blocks, base=base, **fixed)
         if last["_change"] / UNIT < settings.tolerance:
             break
+    yield NAME
     return last
 
 
@@ -112,6 +109,7 @@ JOB = Job(
     *numbering.STEPS,
     RANK_ALL,
     RANK_BLOCKS,
+    NAME,
     STORE,
     ALIGN,
     plan=plan,

@@ -1,0 +1,124 @@
+"""Steps of Apriori by count distribution, for baskets that no one task can hold.
+
+Every task counts the same candidates in its own baskets, and a shuffle adds the counts up. A level
+with too many candidates for a task's memory is counted in several passes.
+"""
+
+from collections.abc import Generator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import flatten, lists, numbers, offsets_of, sort_order, whole
+from webmill.engine import STRING, Counters, Run, Step, Table, Task
+from webmill.engine.settings import EngineSettings
+from webmill.kernel import Array
+from webmill.mining import apriori, counting
+from webmill.mining.baskets import Baskets, number_items
+from webmill.mining.settings import TermsetSettings
+from webmill.mining.tables import BASKETS, TERMSETS
+
+BASKET_TERMS = BASKETS.only("terms")
+ITEMS = Table("items", {"term": STRING, "support": pa.int64()}, scratch=True)
+LEVEL = Table("level", {"items": pa.large_list(pa.uint32()), "pass": pa.int64()}, scratch=True)
+"""The frequent sets of one size, each with the pass that counts its extensions."""
+FOUND = Table("found", {"candidate": pa.int64(), "support": pa.int64()}, scratch=True)
+"""A candidate is the row of a set times the number of items, plus the item that extends it."""
+
+CANDIDATES_IN_PASS = 1 << 22
+SETS_IN_PART = 1 << 20
+
+
+def lay_out(baskets: pa.Table, items: pa.Table) -> Baskets:
+    return Baskets.from_numbers(*number_items(baskets["terms"], items["term"]), len(items))
+
+
+def count_candidates(baskets: pa.Table, task: Task) -> pa.Table:
+    items, level, counts = task.read(ITEMS), task.read(LEVEL), FOUND.empty()
+    sets, this_pass = as_sets(level), task.params["this_pass"]
+    first, last = np.searchsorted(numbers(level["pass"]), [this_pass, this_pass + 1]).tolist()
+    step = max(4 * task.settings(EngineSettings).task_bytes // len(items), 1024)
+    for start in range(0, len(baskets), step):  # as many as have room for their bitmaps
+        some = lay_out(baskets.slice(start, step), items)
+        layout = (some.offsets, some.items, some.bitmaps)
+        found = counting.count_candidates(sets, first, last, *layout, 1, 1 << 60).astype(np.int64)
+        new = pa.table([found[:, 0] * len(items) + found[:, 1], found[:, 2]], schema=FOUND.schema)
+        counts = add_up(pa.concat_tables([counts, new])) if start else new
+    return counts
+
+
+def add_up(counts: pa.Table) -> pa.Table:
+    totals = counts.group_by(counts.column_names[0], use_threads=False)
+    return totals.aggregate([("support", "sum")]).rename_columns(counts.column_names)
+
+
+def keep_frequent(counts: pa.Table, task: Task) -> pa.Table:
+    """Only the total of all the tasks' counts can be held against the minimum."""
+    return add_up(counts).filter(pc.field("support") >= task.params["min_count"])
+
+
+def next_level(found: pa.Table, task: Task) -> None:
+    ordered, items = found.sort_by("candidate"), whole(task.read(ITEMS)["term"])
+    columns = [*np.divmod(numbers(ordered["candidate"]), len(items)), numbers(ordered["support"])]
+    rows = np.column_stack(columns).astype(np.int64)
+    pass_on(apriori.extend(as_sets(task.read(LEVEL)), rows), items, task)
+
+
+def as_sets(level: pa.Table) -> Array:
+    return numbers(flatten(level["items"])[0]).reshape(len(level), -1)
+
+
+def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
+    store(level, items, task)
+    sets, per_pass = level.sets, min(CANDIDATES_IN_PASS, task.settings(TermsetSettings).max_sets)
+    # A set is extended by each later one with the same prefix.
+    family_ends = np.append(np.flatnonzero((sets[1:, :-1] != sets[:-1, :-1]).any(1)), len(sets) - 1)
+    rows = np.arange(len(sets))
+    before = offsets_of(family_ends[np.searchsorted(family_ends, rows)] - rows)
+    distinct, passes = np.unique(before[:-1] // per_pass, return_inverse=True)
+    task.count("_passes", len(distinct) if before[-1] else 0)
+    offsets = np.arange(0, sets.size + 1, sets.shape[1])
+    task.emit(LEVEL, {"items": lists(offsets, sets.ravel()), "pass": passes})
+
+
+def store(level: apriori.Level, items: pa.Array, task: Task) -> None:
+    """Write a level, commonest set first, with the terms of each set in order."""
+    order, place = sort_order(items)
+    commonest = np.argsort(-level.supports, kind="stable")
+    for start in range(0, len(commonest), SETS_IN_PART):
+        rows = commonest[start : start + SETS_IN_PART]
+        in_order = apriori.Level(np.sort(place[level.sets[rows]], axis=1), level.supports[rows])
+        task.emit(TERMSETS, apriori.as_termsets(in_order, items.take(order)))
+
+
+CANDIDATES = Step(
+    "candidates",
+    reads=BASKET_TERMS,
+    map=count_candidates,
+    key="candidate",
+    reduce=keep_frequent,
+    shared=[ITEMS, LEVEL],
+    appends=[FOUND],
+)
+NEXT = Step(
+    "next",
+    reads=FOUND,
+    partitions=1,
+    reduce=next_level,
+    shared=[ITEMS, LEVEL],
+    writes=[LEVEL, FOUND],
+    appends=[TERMSETS],
+)
+
+
+def count_by_levels(run: Run, min_count: int, passes: int) -> Generator[Step, Counters, int]:
+    """Go on from the single items. Return the size at which the cap stopped the mining, or 0."""
+    size, settings = 1, run.settings(TermsetSettings)
+    while passes and size != settings.max_size:
+        for this_pass in range(passes):
+            yield CANDIDATES.using(min_count=min_count, this_pass=this_pass)
+            if run.rows(FOUND) > max(settings.max_sets - run.rows(TERMSETS), 0):
+                return size
+        size, passes = size + 1, (yield NEXT)["_passes"]
+    return 0
