@@ -1,57 +1,93 @@
 """Run tasks as Hadoop-streaming steps, through mrjob."""
 
-from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+import json
+import logging
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from mrjob.job import MRJob
-from mrjob.protocol import StandardJSONProtocol
+from mrjob.step import StepFailedException
 
-from webmill.engine.messages import Stage, TaskResult, TaskSpec
-from webmill.engine.runners import records
+from webmill.engine.messages import Stage, TaskResult
+from webmill.engine.runners import local
+from webmill.engine.runners.environment import task_environment
+from webmill.engine.runners.pool import Pool
+from webmill.engine.runners.settings import MrjobSettings, by_key
+from webmill.engine.runners.waves import Waves, task_failure
+from webmill.errors import UsageError, WebmillError
 
-Line = tuple[int, tuple[int, str]]
-
-
-class StreamingStage(MRJob):  # type: ignore[misc]
-    """Each input line is a task. Chunks cross the shuffle as base64."""
-
-    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = StandardJSONProtocol
-
-    def mapper(self, _: None, line: str) -> Iterator[Line]:
-        role, _tab, spec = line.partition("\t")
-        if role == "task":
-            return _as_lines(records.run_task(spec))
-        return _as_lines([records.plan_records(TaskSpec.model_validate_json(spec))])
-
-    def reducer(self, partition: int, values: Iterable[tuple[int, str]]) -> Iterator[Line]:
-        decoded = ((task, b64decode(text)) for task, text in values)
-        return _as_lines(records.reduce_partition(partition, decoded))
-
-
-def _as_lines(output: Iterable[records.Record]) -> Iterator[Line]:
-    return ((partition, (task, b64encode(data).decode())) for partition, (task, data) in output)
+NO_SPECULATION = {"mapreduce.map.speculative": "false", "mapreduce.reduce.speculative": "false"}
 
 
 class MrjobRunner:
+    """mrjob gets a process of its own, since it forks and changes the folder and the streams."""
+
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
-        self._workers = workers
+        self._workers, self._settings = workers, MrjobSettings(**settings["mrjob"])
+        self._folder = TemporaryDirectory(prefix="webmill-mrjob-")
+        self._pool = Pool(1, __name__)
 
     def run(self, stage: Stage) -> Iterator[TaskResult]:
-        lines = [f"task\t{task.model_dump_json()}\n" for task in stage.tasks]
-        lines += [f"reducer\t{task.model_dump_json()}\n" for task in stage.reducers]
-        with TemporaryDirectory(prefix="webmill-tasks-") as folder:
-            for number, line in enumerate(lines):
-                Path(folder, f"{number}.task").write_text(line, encoding="utf-8")
-            job = StreamingStage(
-                ["--no-conf", "-r", "inline", f"--num-cores={self._workers}", folder]
-            )
-            with job.make_runner() as runner:
-                runner.run()
-                for _, (_, result) in job.parse_output(runner.cat_output()):
-                    yield TaskResult.model_validate_json(b64decode(result))
+        waves = Waves.of(stage)
+        with TemporaryDirectory(dir=self._folder.name) as folder:
+            for number, line in enumerate(waves.first):  # a file each, and so a mapper each
+                Path(folder, f"{number}.task").write_text(f"{json.dumps(line)}\n")
+            call = ([*self._options(waves.partitions), folder],)
+            [outcome] = self._pool.map(run_step, [call])
+        if isinstance(outcome, WebmillError):
+            raise outcome
+        # Map tasks come first, since their faults may have caused those of the reducers.
+        results = map(TaskResult.model_validate_json, outcome)
+        yield from sorted(results, key=lambda result: (result.phase, result.number))
 
     def close(self) -> None:
-        pass
+        self._pool.close()
+        self._folder.cleanup()
+
+    def _options(self, partitions: int) -> list[str]:
+        settings = self._settings
+        reducers = {"mapreduce.job.reduces": str(partitions)}
+        properties = by_key(settings.conf) | reducers | NO_SPECULATION
+        options = [f"--runner={settings.runner}", f"--local-tmp-dir={self._folder.name}"]
+        options += [f"--jobconf={key}={value}" for key, value in properties.items()]
+        options += [f"--cmdenv={key}={value}" for key, value in task_environment().items()]
+        if settings.runner != "hadoop":  # there, mrjob.conf may say where Hadoop is
+            options += ["--no-conf", f"--num-cores={self._workers}"]
+        if settings.runner != "inline":
+            python = shlex.quote(settings.python or sys.executable)
+            options += [f"--python-bin={python}", "--no-bootstrap-mrjob"]
+        return options + ["--shuffles"] * bool(partitions) + settings.options
+
+
+warm_up = local.warm_up
+
+
+def run_step(options: list[str]) -> list[str] | WebmillError:
+    """Return the results of a step's tasks as JSON, or what went wrong."""
+    from webmill.engine.runners.streaming import StreamingStage
+
+    log = StringIO()
+    logging.getLogger("mrjob").handlers = [logging.StreamHandler(log)]
+    try:
+        job = StreamingStage(options)
+        with job.make_runner() as runner:
+            runner.run()
+            return [result for _, result in job.parse_output(runner.cat_output())]
+    except WebmillError as error:
+        return error
+    except SystemExit:
+        return UsageError("mrjob does not accept what mrjob.options holds")
+    except FileNotFoundError as error:
+        return WebmillError(
+            f"mrjob cannot find {error.filename}: install Hadoop's client, or name it in "
+            'mrjob.options, as ["--hadoop-bin=PATH"]'
+        )
+    except StepFailedException as error:
+        causes = [line for line in log.getvalue().splitlines() if "Error: " in line]
+        return WebmillError(
+            task_failure(log.getvalue()) or f"mrjob failed: {causes[-1] if causes else error}"
+        )

@@ -1,33 +1,58 @@
 """Tasks as a cluster's shuffle sees them: functions from records to records."""
 
-from collections.abc import Iterable, Iterator
+import socket
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
 
 from webmill.engine import shuffle
-from webmill.engine.messages import TaskSpec
-from webmill.engine.task import execute
+from webmill.engine.messages import TaskResult, TaskSpec
+from webmill.engine.task import Chunks, execute
+from webmill.errors import WebmillError
 
-Record = tuple[int, tuple[int, bytes]]
-"""(partition, (map task, Arrow IPC chunk)), or (RESULTS, (task, its result as JSON))."""
+Value = tuple[int, bytes]
+"""(map task, Arrow IPC chunk), or (PLAN, a reduce task as JSON)."""
+Record = tuple[int, Value]
+"""A value and the partition that it goes to."""
+Report = Callable[[str], None]
+"""Takes a task's result, as JSON, to the driver."""
 
-RESULTS = -1
+PLAN = -1
 
 
-def run_task(spec_json: str, received: Iterable[tuple[int, bytes]] = ()) -> Iterator[Record]:
-    spec = TaskSpec.model_validate_json(spec_json)
-    result, chunks = execute(spec, shuffle.read_chunks(received))
-    for partition, chunk in chunks:
+def run_first(task: str, reducers: list[str], threads: int, report: Report) -> Iterator[Record]:
+    """Run a task that needs no chunks. Some reduce tasks ride with it to their partitions."""
+    for reducer in reducers:
+        yield TaskSpec.model_validate_json(reducer).number, (PLAN, reducer.encode())
+    spec = TaskSpec.model_validate_json(task)
+    for partition, chunk in _run(spec, [], threads, report):
         yield partition, (spec.number, shuffle.chunk_bytes(chunk))
-    yield RESULTS, (spec.number, result.model_dump_json().encode())
 
 
-def plan_records(spec: TaskSpec) -> Record:
-    """A reduce task travels through the shuffle to its partition, ahead of the chunks."""
-    return spec.number, (-1, spec.model_dump_json().encode())
+def run_reducer(values: Iterable[Value], threads: int, report: Report) -> None:
+    (_, task), *chunks = sorted(values, key=lambda value: value[0])
+    _run(TaskSpec.model_validate_json(task), shuffle.read_chunks(chunks), threads, report)
 
 
-def reduce_partition(partition: int, values: Iterable[tuple[int, bytes]]) -> Iterator[Record]:
-    if partition == RESULTS:
-        yield from ((RESULTS, value) for value in values)
-    else:
-        (_, spec), *chunks = sorted(values, key=lambda value: value[0])
-        yield from run_task(spec.decode(), chunks)
+def _run(spec: TaskSpec, received: Sequence[pa.Table], threads: int, report: Report) -> Chunks:
+    if "://" not in spec.store and not Path(spec.store, "runs", spec.run).exists():
+        fault = (
+            f"{socket.gethostname()} cannot see {spec.store}: a cluster needs a store on S3, "
+            "or in a folder that every machine mounts at the same path"
+        )
+        report(TaskResult(phase=spec.phase, number=spec.number, error=fault).model_dump_json())
+        return []
+    try:
+        result, chunks = execute(spec, received, threads)
+    except Exception as error:  # raised on, since the cluster's retry may cure it
+        raise WebmillError(_one_line(error)) from error
+    report(result.model_dump_json())
+    return chunks
+
+
+def _one_line(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    what = " ".join(f"{type(error).__name__}: {error}".split())
+    return f"a task failed with {what} ({frame.filename}, line {frame.lineno})"

@@ -1,0 +1,142 @@
+"""Join the Spark session that the user has, or start one and end it again."""
+
+import os
+import shutil
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
+
+from webmill.engine.runners.settings import SparkSettings, by_key
+from webmill.errors import UsageError, WebmillError
+
+ATTEMPTS = 4  # as on a cluster; local[N] alone would try each task once
+CONNECT_SECONDS = 5
+LOOPBACK = "127.0.0.1"
+DEFAULTS = {"spark.app.name": "webmill", "spark.ui.showConsoleProgress": "false"}
+ON_THIS_MACHINE = {
+    "spark.driver.host": LOOPBACK,
+    "spark.driver.bindAddress": LOOPBACK,
+    "spark.ui.enabled": "false",
+    "spark.shuffle.compress": "false",
+}
+
+
+def starts_java() -> bool:
+    """Not if spark-submit started this process, or if this process has started Spark before."""
+    return SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ
+
+
+def check_reachable(settings: SparkSettings) -> None:
+    """Find in a moment what Spark would take a minute, and a page of errors, to say."""
+    if "SPARK_CONNECT_MODE_ENABLED" in os.environ:
+        raise WebmillError("Spark Connect cannot run webmill's tasks: use a classic Spark session")
+    home = os.environ.get("JAVA_HOME")
+    if starts_java() and not shutil.which(f"{home}/bin/java" if home else "java"):
+        where = f"in JAVA_HOME ({home})" if home else "on PATH"
+        raise WebmillError(f"Spark needs Java, and there is none {where}: install Java 17 or later")
+    master = settings.master or ""
+    if master.startswith("spark://") and not any(map(_answers, _addresses(master))):
+        raise WebmillError(
+            f"no Spark master answers at {master}: start it, or correct spark.master"
+        )
+
+
+def join(context: SparkContext, settings: SparkSettings) -> SparkContext:
+    if settings.master not in (None, context.master):
+        raise UsageError(
+            f"this process has a Spark session on {context.master}: stop it, or unset spark.master"
+        )
+    if context.getConf().get("spark.speculation", "false").lower() == "true":
+        raise UsageError("this Spark session runs slow tasks twice: set spark.speculation=false")
+    return context
+
+
+@contextmanager
+def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkContext]:
+    """Settings win over what spark-submit or spark-defaults.conf say, and those over defaults."""
+    chosen = by_key(settings.conf) | {"spark.speculation": "false"}
+    chosen |= {"spark.master": settings.master} if settings.master else {}
+    with ExitStack() as stack:
+        if is_ours := starts_java():
+            stack.enter_context(_java(chosen, log))
+        SparkContext._ensure_initialized()
+        conf = SparkConf().setAll(list(chosen.items()))
+        # local[*] is what Spark fills in when nobody has named a master.
+        if is_ours and "spark.master" not in chosen and conf.get("spark.master") == "local[*]":
+            conf.setMaster(f"local[{workers},{ATTEMPTS}]")
+        if conf.get("spark.app.name") == "pyspark-shell":
+            conf.setAppName(DEFAULTS["spark.app.name"])
+        for key, value in _defaults(conf.get("spark.master", "")).items():
+            conf.setIfMissing(key, value)
+        with _keeping_interrupts():
+            context = SparkContext(conf=conf)
+        stack.callback(_stop, context)
+        if not is_ours and not conf.contains("spark.log.level"):
+            context.setLogLevel("WARN")
+        yield context
+
+
+def _defaults(master: str) -> dict[str, str]:
+    hosts = {host for host, _ in _addresses(master)} if master.startswith("spark://") else None
+    is_here = master.startswith("local") or (hosts and hosts <= {LOOPBACK, "localhost"})
+    return DEFAULTS | ON_THIS_MACHINE if is_here else DEFAULTS
+
+
+@contextmanager
+def _java(properties: dict[str, str], log: Path) -> Iterator[None]:
+    """A JVM that writes to the log and ends with the run, so a later session inherits nothing."""
+    conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
+    with log.open("ab") as file:
+        try:
+            gateway = launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]
+        except PySparkException:
+            lines = log.read_text(errors="replace").splitlines()
+            said = [line.strip() for line in lines if line and not line.startswith(("\t", "WARN"))]
+            raise WebmillError(
+                f"Spark did not start ({' '.join(said[:2])}): check that Java is 17 or later, "
+                "and the settings spark.master and spark.conf"
+            ) from None
+    SparkContext._ensure_initialized(gateway=gateway)
+    try:
+        yield
+    finally:
+        gateway.close()
+        gateway.proc.communicate()  # it ends when its standard input does
+        SparkContext._gateway = SparkContext._jvm = None
+
+
+def _stop(context: SparkContext) -> None:
+    with suppress(Py4JError, ConnectionError):  # Java has died, and the run has said so
+        context.stop()
+
+
+@contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """A new context takes over Ctrl-C, and keeps it even after it has stopped."""
+    handler = signal.getsignal(signal.SIGINT)
+    yield
+    if handler is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, handler)
+
+
+def _addresses(master: str) -> list[tuple[str, int]]:
+    with suppress(ValueError):
+        parts = [urlsplit(f"//{one}") for one in master.removeprefix("spark://").split(",")]
+        if found := [(part.hostname, part.port) for part in parts if part.hostname and part.port]:
+            return found
+    raise UsageError(f"spark.master must be like spark://HOST:7077, not {master}")
+
+
+def _answers(address: tuple[str, int]) -> bool:
+    with suppress(OSError), socket.create_connection(address, CONNECT_SECONDS):
+        return True
+    return False
