@@ -34,6 +34,7 @@ class Table:
     repetitive: tuple[str, ...] = ()
     """Columns with few distinct values, which Parquet stores through a dictionary."""
     row_group_bytes: int = 16 * MB
+    compression: str = "zstd"
 
     @property
     def schema(self) -> pa.Schema:

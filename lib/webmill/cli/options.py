@@ -8,7 +8,9 @@ from typer import Option
 
 from webmill.errors import UsageError
 
-Store = Annotated[str, Option("--store", "-s", metavar="STORE", help="The store's folder.")]
+Store = Annotated[
+    str, Option("--store", "-s", metavar="STORE", help="A folder, or s3://BUCKET/PREFIX.")
+]
 Conf = Annotated[
     str | None, Option("--conf", "-c", metavar="FILE", help="A TOML file of settings.")
 ]

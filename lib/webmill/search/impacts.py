@@ -52,7 +52,7 @@ class Impacts:
     def _forget(self) -> None:
         self._first_lists: dict[str, int] = {}
         self._has_all = False
-        self.lists = Lists()
+        self.lists = Lists(self._index.page_count)
 
     def _read(self, terms: set[str] | None) -> None:
         coded = [self._index.coded_postings(table, terms) for table in self._model.tables]

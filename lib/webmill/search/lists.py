@@ -5,7 +5,8 @@ import numpy as np
 from webmill.kernel import Array, kernel
 
 RANGE_BITS = 4
-RANGE = 1 << RANGE_BITS
+RANGE = 1 << RANGE_BITS  # one cache line of impacts
+DENSE_SHARE = 1 / 16
 
 
 class Lists:
@@ -13,27 +14,32 @@ class Lists:
 
     Range r is of the pages from range_numbers[r] * RANGE on, and has the postings first_postings[r]
     up to first_postings[r + 1]. A posting is a page's place in its range, and an impact.
+
+    A list of many pages is dense: it has every range and every page, with zeros for those that it
+    lacks, so that a range is found by arithmetic and added with vector instructions.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, page_count: int) -> None:
         self.count, self.range_count, self.posting_count = 1, 0, 0
+        self.page_ranges = (page_count >> RANGE_BITS) + 1
+        self.sizes: Array = np.zeros(1, np.int64)
+        """The pages in each list."""
         kinds = (np.int64, np.uint32, np.float32, np.int64, np.uint8, np.float32)
         self.arrays: tuple[Array, ...] = tuple(np.zeros(2, kind) for kind in kinds)
         """first_ranges, range_numbers, range_maxima, first_postings, places and impacts."""
 
-    def sizes(self, lists: Array) -> Array:
-        first_ranges, first_postings = self.arrays[0], self.arrays[3]
-        return np.asarray(
-            first_postings[first_ranges[lists + 1]] - first_postings[first_ranges[lists]]
-        )
-
     def append(self, starts: Array, pages: Array, impacts: Array) -> None:
-        used = (self.count, self.range_count, self.posting_count)
-        lists, ranges, postings = np.add(used, (len(starts), len(pages) + 1, len(pages)))
-        needed = (lists, ranges, ranges, ranges, postings, postings)
-        self.arrays = tuple(map(_with_room, self.arrays, needed))
+        sizes, used = np.diff(starts), (self.count, self.range_count, self.posting_count)
+        is_dense = sizes >= DENSE_SHARE * RANGE * self.page_ranges
+        padding = self.page_ranges * int(is_dense.sum())
+        lists, ranges, postings = np.add(
+            used, (len(starts), len(pages) + padding + 1, len(pages) + padding * RANGE)
+        )
+        self.sizes = _with_room(self.sizes, lists)
+        self.sizes[self.count : lists - 1] = sizes
+        self.arrays = tuple(map(_with_room, self.arrays, (lists, *[ranges] * 3, *[postings] * 2)))
         self.count, self.range_count, self.posting_count = _append(
-            starts, pages, impacts, *used, *self.arrays
+            starts, pages, impacts, is_dense * self.page_ranges, *used, *self.arrays
         )
 
 
@@ -50,6 +56,7 @@ def _append(
     starts: Array,
     pages: Array,
     given: Array,
+    dense_ranges: Array,
     count: int,
     ranges: int,
     postings: int,
@@ -61,16 +68,23 @@ def _append(
     impacts: Array,
 ) -> tuple[int, int, int]:
     for n in range(starts.size - 1):
-        current = -1
-        for i in range(starts[n], starts[n + 1]):
-            if pages[i] >> RANGE_BITS != current:
-                current = pages[i] >> RANGE_BITS
-                range_numbers[ranges], range_maxima[ranges] = current, 0
-                ranges += 1
-            places[postings], impacts[postings] = pages[i] % RANGE, given[i]
-            range_maxima[ranges - 1] = max(range_maxima[ranges - 1], given[i])
-            postings += 1
-            first_postings[ranges] = postings
+        if dense_ranges[n]:
+            for i in range(starts[n], starts[n + 1]):
+                entry = ranges + (pages[i] >> RANGE_BITS)
+                impacts[postings + pages[i]] = given[i]
+                range_maxima[entry] = max(range_maxima[entry], given[i])
+            for _ in range(dense_ranges[n]):
+                ranges, postings = ranges + 1, postings + RANGE
+                first_postings[ranges] = postings
+        else:
+            for i in range(starts[n], starts[n + 1]):
+                if i == starts[n] or pages[i] >> RANGE_BITS != range_numbers[ranges - 1]:
+                    range_numbers[ranges] = pages[i] >> RANGE_BITS
+                    ranges += 1
+                places[postings], impacts[postings] = pages[i] % RANGE, given[i]
+                range_maxima[ranges - 1] = max(range_maxima[ranges - 1], given[i])
+                postings += 1
+                first_postings[ranges] = postings
         count += 1
         first_ranges[count] = ranges
     return count, ranges, postings

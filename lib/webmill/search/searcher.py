@@ -71,7 +71,7 @@ class Searcher:
         stems = [terms_of(tokens.words, stemmer) for stemmer in self._stemmers]
         with self._lock:
             numbers, lists = self._impacts.list_numbers(stems), self._impacts.lists
-        sizes, page_count = lists.sizes(numbers), self._index.page_count
+        sizes, page_count = lists.sizes[numbers], self._index.page_count
         df = sizes.sum(axis=1)
         is_stop_word = np.array([word in STOP_WORDS for word in tokens.words], bool)
         idf = np.log(1 + (page_count - df + 0.5) / (df + 0.5))
@@ -86,5 +86,5 @@ class Searcher:
         )
         shape = (len(tokens.offsets) - 1, max(min(k, page_count), 1))
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
-        top_pages(*queries, page_count, pages, scores, *lists.arrays)
+        top_pages(*queries, lists.page_ranges, pages, scores, *lists.arrays)
         return pages, scores, weights

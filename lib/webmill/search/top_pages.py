@@ -6,8 +6,10 @@ promising ranges are scored first; after them, few bounds reach the worst score 
 
 import numpy as np
 
-from webmill.kernel import Array, inline, kernel
-from webmill.search.lists import RANGE, RANGE_BITS
+from webmill.kernel import Array, floats_at_least, inline, kernel, signed, trailing_zeros, unsigned
+from webmill.search.lists import RANGE
+
+SMALLEST = np.finfo(np.float32).tiny
 
 
 @kernel
@@ -15,7 +17,7 @@ def top_pages(
     query_starts: Array,
     query_terms: Array,
     query_weights: Array,
-    page_count: int,
+    range_count: int,
     best_pages: Array,
     best_scores: Array,
     first_ranges: Array,
@@ -30,59 +32,123 @@ def top_pages(
     Bounds and scores add the same terms in the same order, so rounding never puts a score above
     its bound.
     """
-    range_count, k = (page_count >> RANGE_BITS) + 1, best_pages.shape[1]
-    longest = 0
+    k, longest = best_pages.shape[1], 0
     for query in range(query_starts.size - 1):
         longest = max(longest, query_starts[query + 1] - query_starts[query])
-    bounds, scores = np.zeros(range_count, np.float32), np.zeros(RANGE, np.float32)
-    # entries[t, r] is term t's range r, unless it is left over from an earlier query.
+    bounds, scores = np.zeros(range_count + RANGE, np.float32), np.zeros(RANGE, np.float32)
+    leaders, leader_bounds = np.zeros(k, np.int64), np.zeros(k, np.float32)
+    # entries[t, r] is 1 + the place of range r among the ranges of the query's sparse list t.
     entries = np.zeros((longest, range_count), np.uint32)
-    order = np.empty(range_count + k, np.int64)
-    leader_bounds = np.empty(k, np.float32)
 
     for query in range(query_starts.size - 1):
-        first, size = query_starts[query], query_starts[query + 1] - query_starts[query]
-        for t in range(size):
-            term, weight = query_terms[first + t], query_weights[first + t]
-            for entry in range(np.uint64(first_ranges[term]), np.uint64(first_ranges[term + 1])):
-                bounds[range_numbers[entry]] += weight * range_maxima[entry]
-                entries[t, range_numbers[entry]] = entry
-
+        ours = slice(query_starts[query], query_starts[query + 1])
+        terms, weights = query_terms[ours], query_weights[ours]
+        _bound(terms, weights, first_ranges, range_numbers, range_maxima, bounds, entries)
         leader_bounds[:] = 0
-        for number in range(range_count):
-            if bounds[number] > leader_bounds[0]:
-                _replace_worst(leader_bounds, order, k, bounds[number], number)
-        _sort_best_first(leader_bounds, order, k)
+        for first in range(0, range_count, RANGE):
+            _keep_best(bounds, first, first, leader_bounds, leaders)
+        _sort_best_first(leader_bounds, leaders, k)
 
         pages, kept = best_pages[query], best_scores[query]
-        for turn in range(k + range_count):
-            if turn < k and leader_bounds[turn] == 0:
-                continue
-            number = order[turn] if turn < k else turn - k
+        turn = first = 0
+        while first < range_count:
+            if turn < k:
+                number, turn = leaders[turn], turn + 1
+            else:
+                number = first = _next_reaching(bounds, first, range_count, kept[0])
             bound, bounds[number] = bounds[number], 0
-            if bound == 0 or not _beats(bound, number << RANGE_BITS, kept[0], pages[0]):
-                continue
-            for t in range(size):
-                term, weight = query_terms[first + t], query_weights[first + t]
-                entry = entries[t, number]
-                if (
-                    first_ranges[term] <= entry < first_ranges[term + 1]
-                    and range_numbers[entry] == number
-                ):
-                    for i in range(
-                        np.uint64(first_postings[entry]), np.uint64(first_postings[entry + 1])
-                    ):
-                        scores[places[i]] += weight * impacts[i]
-            for place in range(RANGE):
-                page = (number << RANGE_BITS) + place
-                if (
-                    scores[place] >= kept[0]
-                    and scores[place] > 0
-                    and _beats(scores[place], page, kept[0], pages[0])
-                ):
-                    _replace_worst(kept, pages, k, scores[place], page)
-                scores[place] = 0
+            if bound > 0 and _beats(bound, number * RANGE, kept[0], pages[0]):
+                _score(
+                    number,
+                    terms,
+                    weights,
+                    entries,
+                    first_ranges,
+                    first_postings,
+                    places,
+                    impacts,
+                    scores,
+                )
+                _keep_best(scores, 0, number * RANGE, kept, pages)
         _sort_best_first(kept, pages, k)
+
+        bounds[:] = 0
+        for t in range(terms.size):
+            if first_ranges[terms[t] + 1] - first_ranges[terms[t]] < range_count:
+                entries[t] = 0
+
+
+@inline
+def _bound(
+    terms: Array,
+    weights: Array,
+    first_ranges: Array,
+    numbers: Array,
+    maxima: Array,
+    bounds: Array,
+    entries: Array,
+) -> None:
+    for t in range(terms.size):
+        first, weight = unsigned(first_ranges[terms[t]]), weights[t]
+        count = unsigned(first_ranges[terms[t] + 1]) - first
+        if count == entries.shape[1]:
+            for n in range(count):
+                bounds[n] += weight * maxima[first + n]
+        else:
+            for n in range(count):
+                bounds[numbers[first + n]] += weight * maxima[first + n]
+                entries[unsigned(t), numbers[first + n]] = n + 1
+
+
+@inline
+def _score(
+    number: int,
+    terms: Array,
+    weights: Array,
+    entries: Array,
+    first_ranges: Array,
+    first_postings: Array,
+    places: Array,
+    impacts: Array,
+    scores: Array,
+) -> None:
+    for place in range(RANGE):
+        scores[place] = 0
+    for t in range(terms.size):
+        first, weight = first_ranges[terms[t]], weights[t]
+        if first_ranges[terms[t] + 1] - first == entries.shape[1]:
+            start = first_postings[first] + number * RANGE
+            for place in range(RANGE):
+                scores[place] += weight * impacts[unsigned(start + place)]
+        elif entries[t, number]:
+            entry = first + entries[t, number]
+            for i in range(unsigned(first_postings[entry - 1]), unsigned(first_postings[entry])):
+                scores[places[i]] += weight * impacts[i]
+
+
+@inline
+def _reaching(values: Array, first: int, least: float) -> np.uint64:
+    """A bit for each of the RANGE values from first on that is above 0 and at least so large."""
+    return np.uint64(floats_at_least(signed(values.ctypes.data) + 4 * first, max(least, SMALLEST)))
+
+
+@inline
+def _next_reaching(bounds: Array, first: int, end: int, least: float) -> int:
+    for start in range(first, end, RANGE):
+        if _reaching(bounds, start, least):
+            return start + signed(trailing_zeros(_reaching(bounds, start, least)))
+    return end
+
+
+@inline
+def _keep_best(values: Array, first: int, first_name: int, kept: Array, names: Array) -> None:
+    """Offer RANGE values, whose names count up, to a heap of the best."""
+    offered = _reaching(values, first, kept[0])
+    while offered:
+        place = trailing_zeros(offered)
+        offered &= offered - np.uint64(1)
+        if _beats(values[first + place], first_name + place, kept[0], names[0]):
+            _replace_worst(kept, names, kept.size, values[first + place], first_name + place)
 
 
 @inline

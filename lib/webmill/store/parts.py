@@ -67,7 +67,9 @@ def read_part(folder: Folder, part: Part, columns: list[str] | None = None) -> p
 
 
 def open_parquet(folder: Folder, part: Part) -> pq.ParquetFile:
-    return pq.ParquetFile(folder.open(part.name), pre_buffer=False, page_checksum_verification=True)
+    return pq.ParquetFile(
+        folder.open(part.name), pre_buffer=folder.is_remote, page_checksum_verification=True
+    )
 
 
 @contextmanager
@@ -94,8 +96,7 @@ def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
     with pq.ParquetWriter(
         sink,
         rows.schema,
-        compression="zstd",
-        compression_level=1,
+        compression=table.compression,
         use_dictionary=leaves or False,
         column_encoding=encodings or None,
         write_statistics=[table.sorted_by] if table.sorted_by else False,
