@@ -13,6 +13,7 @@ from yarl import URL
 
 from webmill import urls
 from webmill.crawl.guard import Guard, PrivateAddressError
+from webmill.crawl.headers import as_text
 from webmill.crawl.messages import Request, Response, outage
 from webmill.crawl.robots import AGENT
 from webmill.crawl.settings import CrawlSettings
@@ -85,6 +86,7 @@ def _from_headers(request: Request, answer: aiohttp.ClientResponse) -> Response:
         response.state, response.reason = State.FAILED, "unknown Content-Encoding"
     elif request.kind in (Kind.PAGE, Kind.SEED) and media_type not in PAGE_TYPES:
         response.state, response.reason = State.SKIPPED, "not HTML or text"
+    response.headers = as_text(answer.raw_headers)
     ours = [tag for tag in headers.getall("X-Robots-Tag", ()) if _binds_us(tag)]
     response.directives = _printable(",".join(ours))
     return response

@@ -27,6 +27,7 @@ class Response:
     content_type: str | None = None
     directives: str | None = None
     """The X-Robots-Tag headers that bind us."""
+    headers: str | None = None
     body: bytes | None = None
     is_outage: bool = False
     """The failure says nothing of the page: it may well be there tomorrow."""

@@ -58,7 +58,8 @@ HOSTS = Table(
 )
 
 _OUTCOME = {"state": STRING, "status": pa.int32(), "fetched_at": TIME, "reason": STRING}
-_CONTENT = {"location": STRING, "content_type": STRING, "directives": STRING, "body": BYTES}
+_CONTENT = dict.fromkeys(["location", "content_type", "directives", "headers"], STRING)
+_CONTENT |= {"body": BYTES}
 
 RESPONSES = Table("responses", _REQUEST | _OUTCOME | _CONTENT, row_group_bytes=1 * MB)
 """Every answer, kept so that parsing again needs no fetch."""
