@@ -1,11 +1,19 @@
 """Turn bytes into text as a browser does: by byte-order mark, header, meta tag, then a guess."""
 
+import numpy as np
 from w3lib.encoding import html_to_unicode
+
+from webmill.html.errors import UnreadableError
+from webmill.kernel import Array, kernel
+
+# One byte in ten of compressed data is a control character. Text has next to none.
+MAX_CONTROL_SHARE, SPARE_CONTROLS = 0.01, 3
+BELL, SHIFT_OUT, ESCAPE, SPACE = b"\x07\x0e\x1b "
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:
-    # w3lib panics on a short body that ends in "<meta"; a space after it does no harm.
-    return html_to_unicode(content_type, body + b" " if len(body) < 2048 else body)[1]
+    # w3lib panics on a body that ends in "<meta"; a space after it does no harm.
+    return html_to_unicode(content_type, body + b" " if body[-5:].lower() == b"<meta" else body)[1]
 
 
 def plain_encoding(body: bytes, content_type: str | None = None) -> str:
@@ -14,4 +22,24 @@ def plain_encoding(body: bytes, content_type: str | None = None) -> str:
 
 
 def decode_plain(body: bytes, content_type: str | None = None) -> str:
-    return body.decode(plain_encoding(body, content_type), "replace").removeprefix("\ufeff")
+    return html_to_unicode(f"text/plain; charset={plain_encoding(body, content_type)}", body)[1]
+
+
+def refuse_binary(body: bytes, content_type: str) -> None:
+    """Raise UnreadableError for an image, archive or program that was labelled as text."""
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in content_type.lower():
+        return  # any byte can be half of a letter
+    controls = _count_control_runs(np.frombuffer(body, np.uint8))
+    if controls > SPARE_CONTROLS + MAX_CONTROL_SHARE * len(body):
+        raise UnreadableError("binary data, not text")
+
+
+@kernel
+def _count_control_runs(data: Array) -> int:
+    """A run counts once, so that a page padded with NULs is still text."""
+    runs = np.int32(0)  # narrow, so that many bytes are compared at once
+    for at in range(data.size - 1):
+        byte, following = data[at], data[at + 1]
+        is_control = (byte < BELL) | ((byte >= SHIFT_OUT) & (byte < SPACE) & (byte != ESCAPE))
+        runs = np.int32(runs + (is_control & (byte != following)))
+    return int(runs)

@@ -1,8 +1,8 @@
-"""Call lexbor's DOM functions from kernels.
+"""Call lexbor, the HTML parser inside selectolax, from kernels.
 
-selectolax parses a page with lexbor. Visiting the nodes through Python objects would cost more than
-the parsing, so kernels visit them through the accessors that lexbor exports for bindings. Nodes
-are addresses, 0 for none, and are valid while their LexborHTMLParser lives.
+Visiting a page's nodes through Python objects would cost more than parsing it, so kernels use the
+functions that lexbor exports. Its objects are addresses here, 0 for none, and a string is a pair
+(address, length).
 """
 
 import ctypes
@@ -13,34 +13,94 @@ import llvmlite.binding
 import selectolax.lexbor
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 
 from webmill.kernel import WORD, operation
 
 _library = ctypes.CDLL(selectolax.lexbor.__file__)
+_STRING = UniTuple(types.int64, 2)
 
 
-def _bind(name: str, result: Any = types.int64) -> Callable[..., Any]:
+def _for_python(name: str, arguments: int, result: Any = ctypes.c_void_p) -> Callable[..., Any]:
+    return ctypes.CFUNCTYPE(result, *[ctypes.c_void_p] * arguments)((name, _library))
+
+
+def _call(builder: Any, name: str, arguments: Any, result: Any = WORD) -> Any:
+    signature = ir.FunctionType(result, [WORD] * len(arguments))
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _export(name: str) -> None:
     llvmlite.binding.add_symbol(name, ctypes.cast(getattr(_library, name), ctypes.c_void_p).value)
 
-    def call(builder: Any, *arguments: Any) -> Any:
-        signature = ir.FunctionType(ir.IntType(result.bitwidth), [WORD] * len(arguments))
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, signature, name), arguments
-        )
 
-    return operation(result)(call)
+def _function(name: str, result: Any = types.int64) -> Callable[..., Any]:
+    _export(name)
+    kind = ir.IntType(result.bitwidth)
+    return operation(result)(lambda builder, *arguments: _call(builder, name, arguments, kind))
 
 
-first_child = _bind("lxb_dom_node_first_child_noi")
-next_sibling = _bind("lxb_dom_node_next_noi")
-parent = _bind("lxb_dom_node_parent_noi")
-tag_of = _bind("lxb_dom_node_tag_id_noi")
-text_of = _bind("lxb_dom_node_text_content")
-"""(node, address that receives the length) -> address of the text, which the document owns."""
-attribute_of = _bind("lxb_dom_element_get_attribute")
-"""(element, address of a name, its length, address that receives the length) -> address or 0."""
+def _string_function(name: str) -> Callable[..., Any]:
+    """Bind a function that returns a string's address and writes its length."""
+    _export(name)
+
+    def call(builder: Any, owner: Any) -> Any:
+        length = cgutils.alloca_once_value(builder, WORD(0))
+        address = _call(builder, name, [owner, builder.ptrtoint(length, WORD)])
+        return cgutils.pack_array(builder, [address, builder.load(length)])
+
+    return operation(_STRING)(call)
 
 
-def tag_id(name: str) -> int:
-    """lexbor's number for a standard element."""
-    return int(selectolax.lexbor.LexborHTMLParser("").create_node(name).tag_id)
+def _member(position: int, result: Any = types.int64) -> Callable[..., Any]:
+    """Read a structure's member that has no accessor, by its position in 8-byte words."""
+    kind = ir.ArrayType(WORD, 2) if result is _STRING else WORD
+
+    def read(builder: Any, structure: Any) -> Any:
+        address = builder.add(structure, WORD(8 * position))
+        return builder.load(builder.inttoptr(address, kind.as_pointer()))
+
+    return operation(result)(read)
+
+
+create_parser = _for_python("lxb_html_parser_create", 0)
+init_parser = _for_python("lxb_html_parser_init", 1, ctypes.c_int)
+set_options = _for_python("lxb_html_parser_dom_opt_set_noi", 2, None)
+destroy_parser = _for_python("lxb_html_parser_destroy", 1)
+begin_document = _for_python("lxb_html_parse_chunk_begin", 1)
+destroy_document = _for_python("lxb_html_document_destroy", 1)
+
+parse_chunk = _function("lxb_html_parse_chunk_process", types.int32)
+end_document = _function("lxb_html_parse_chunk_end", types.int32)
+tokenizer_of = _function("lxb_html_parser_tokenizer_noi")
+tree_builder_of = _function("lxb_html_parser_tree_noi")
+node_arena = _function("lxb_html_document_mraw_noi")
+text_arena = _function("lxb_html_document_mraw_text_noi")
+array_length = _function("lexbor_array_length_noi")
+
+first_child = _function("lxb_dom_node_first_child_noi")
+next_sibling = _function("lxb_dom_node_next_noi")
+parent = _function("lxb_dom_node_parent_noi")
+tag_of = _function("lxb_dom_node_tag_id_noi")
+first_attribute = _function("lxb_dom_element_first_attribute_noi")
+next_attribute = _function("lxb_dom_element_next_attribute_noi")
+name_of = _string_function("lxb_dom_attr_local_name_noi")
+value_of = _string_function("lxb_dom_attr_value_noi")
+
+# These positions are why setup.cfg pins selectolax. The tests of the walk and the limits read each.
+text_of = _member(12, _STRING)  # lxb_dom_character_data_t.data
+open_elements = _member(4)  # lxb_html_tree_t.open_elements
+open_formatting = _member(5)  # lxb_html_tree_t.active_formatting
+current_token = _member(8)  # lxb_html_tokenizer_t.token
+first_token_attribute = _member(4)  # lxb_html_token_t.attr_first
+next_token_attribute = _member(7)  # lxb_html_token_attr_t.next
+memory_of = _member(0)  # lexbor_mraw_t.mem
+first_slab = _member(1)  # lexbor_mem_t.chunk_first
+slab_size = _member(2)  # lexbor_mem_chunk_t.size
+next_slab = _member(3)  # lexbor_mem_chunk_t.next
+
+
+def tag_ids(names: str) -> list[int]:
+    """lexbor's numbers for some standard elements."""
+    document = selectolax.lexbor.LexborHTMLParser("")
+    return [int(document.create_node(name).tag_id) for name in names.split()]

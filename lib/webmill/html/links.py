@@ -1,13 +1,22 @@
-"""Resolve the links of a batch of pages, each distinct reference once."""
+"""Resolve the links of a batch of pages, with as few calls of the URL parser as possible."""
+
+from string import ascii_letters, digits
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from webmill import urls
-from webmill.arrays import encode, first_rows, group_into_lists
+from webmill.arrays import encode, first_rows, group_into_lists, join, numbers
 from webmill.index.tables import LINK
 from webmill.kernel import Array
 from webmill.table import STRING
+
+# A reference to a plainly named file, which resolving leaves as it is. Only its folder is resolved.
+_PLAIN_FILE = r"^((https?://[\w.:-]+)?/)?([\w.-]+/)*[\w-][\w.-]*$"
+_NAME_CHARACTERS = ascii_letters + digits + "_.-"
+# Such a reference, like "?page=2" or "http:", keeps the last part of its base.
+_PATHLESS = r"^([^?]*:)?[\x00-\x20]*(\?|$)"
 
 
 def resolve_links(
@@ -15,30 +24,41 @@ def resolve_links(
 ) -> pa.Array:
     """For each page, the list of its distinct (target, anchor) pairs that lead to another page."""
     reference_codes, references = encode(references)
-    written = references.to_pylist()
     # Pages in one folder resolve a reference alike, unless it has no path of its own.
-    pathless = np.array([_has_no_path(reference) for reference in written], bool)
+    pathless = numbers(pc.match_substring_regex(references, _PATHLESS))
     folders = [base.partition("?")[0].rpartition("/")[0] + "/" for base in bases]
     base_codes, distinct_bases = encode(pa.array(folders + bases, STRING))
-    link_bases = base_codes[pages + len(bases) * pathless[reference_codes]].astype(np.int64)
+    link_bases = base_codes[pages + len(bases) * pathless[reference_codes]]
+    pair_codes, *pairs = _distinct_pairs(link_bases, reference_codes)
+    resolved = _resolve_pairs(distinct_bases, references, *pairs)
 
-    pair_codes, pairs = encode(pa.array(link_bases * len(written) + reference_codes))
-    against = distinct_bases.to_pylist()
-    resolved = [
-        urls.resolve(against[pair // len(written)], written[pair % len(written)]) or ""
-        for pair in pairs.to_pylist()
-    ]
-    codes, targets = encode(pa.array(["", *own_urls, *resolved], STRING))
+    codes, targets = encode(pa.concat_arrays([pa.array(["", *own_urls], STRING), resolved]))
     own_codes, target_codes = codes[1:], codes[1 + len(own_urls) :][pair_codes]
-
-    label_codes, _ = encode(pa.array(target_codes.astype(np.int64) << 32 | encode(anchors)[0]))
-    rows = first_rows(pages << 32 | label_codes)
-    rows = rows[(target_codes[rows] != 0) & (target_codes[rows] != own_codes[pages[rows]])]
+    rows = np.flatnonzero((target_codes != 0) & (target_codes != own_codes[pages]))
+    label_codes, _, _ = _distinct_pairs(target_codes[rows], encode(anchors)[0][rows])
+    rows = rows[first_rows(pages[rows] << 32 | label_codes)]
     columns = [targets.take(target_codes[rows]), anchors.take(rows)]
     links = pa.StructArray.from_arrays(columns, fields=list(LINK))
     return group_into_lists(links, pages[rows], len(bases))
 
 
-def _has_no_path(reference: str) -> bool:
-    path = reference.partition("?")[0].strip()
-    return not path or path.endswith(":")
+def _resolve_pairs(
+    bases: pa.Array, references: pa.Array, base_rows: Array, reference_rows: Array
+) -> pa.Array:
+    """Resolve each of some references against its base. What leads to no page becomes ""."""
+    plain = pc.match_substring_regex(references, _PLAIN_FILE)
+    folders = pc.ascii_rtrim(references, _NAME_CHARACTERS)
+    names = pc.if_else(plain, pc.replace_substring_regex(references, "^.*/", ""), "")
+    heads = pc.if_else(plain, pc.if_else(pc.equal(folders, ""), "./", folders), references)
+    head_codes, heads = encode(heads)
+    pair_codes, base_rows, head_rows = _distinct_pairs(base_rows, head_codes[reference_rows])
+    written = bases.take(base_rows).to_pylist(), heads.take(head_rows).to_pylist()
+    resolved = pa.array(list(map(urls.resolve, *written)), STRING).take(pair_codes)
+    return pc.if_else(resolved.is_valid(), join(resolved, names.take(reference_rows)), "")
+
+
+def _distinct_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:
+    """Number the distinct pairs of codes: each row's number, and each pair's two codes."""
+    codes, pairs = encode(pa.array(left.astype(np.int64) << 32 | right))
+    packed = numbers(pairs)
+    return codes, packed >> 32, packed & 0xFFFFFFFF

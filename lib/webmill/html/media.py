@@ -8,6 +8,7 @@ from webmill.html.errors import UnreadableError
 
 class Format(Enum):
     HTML = auto()
+    XHTML = auto()
     PLAIN = auto()
     MARKDOWN = auto()
     PDF = auto()
@@ -15,7 +16,7 @@ class Format(Enum):
 
 _FORMATS = {
     "text/html": Format.HTML,
-    "application/xhtml+xml": Format.HTML,
+    "application/xhtml+xml": Format.XHTML,
     "text/plain": Format.PLAIN,
     "text/markdown": Format.MARKDOWN,
     "text/x-markdown": Format.MARKDOWN,
@@ -34,8 +35,9 @@ _GENERIC_TYPES = (
 READABLE_TYPES = frozenset([*_FORMATS, *_GENERIC_TYPES])
 """The media types that may give a page: in lower case and without parameters."""
 
+_SNIFFED_BYTES = 1445  # as in the MIME Sniffing standard
 _MARKUP = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?"
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<\?xml[^>]*>\s*)?"
     rb"<(!--|(!doctype html|html|head|body|title|meta|script|style|div|table|h1|p|a|b|br)[\s>])",
     re.IGNORECASE,
 )
@@ -52,4 +54,7 @@ def format_of(body: bytes, content_type: str) -> Format:
         raise UnreadableError("unsupported content type")
     if body.startswith(b"%PDF-"):  # download scripts often leave the default type, text/html
         return Format.PDF
-    return _FORMATS.get(declared) or (Format.HTML if _MARKUP.match(body) else Format.PLAIN)
+    if declared in _FORMATS:
+        return _FORMATS[declared]
+    start = body[:_SNIFFED_BYTES].replace(b"\0", b"")  # UTF-16 then looks like ASCII
+    return Format.HTML if _MARKUP.match(start) else Format.PLAIN

@@ -1,0 +1,83 @@
+"""Read an element's attributes in a kernel, where words are compared by their hashes."""
+
+import numpy as np
+
+from webmill.html import lexbor
+from webmill.html.elements import WORD_TRAITS
+from webmill.kernel import Array, inline, load_byte, signed
+
+SPACE, LOWER_CASE = 0x20, 0x20
+MULTIPLIER = 0x100000001B3
+SLOTS = 1024
+
+
+def key(word: str, seed: int = 0) -> int:
+    """The hash of a word in any case. A word in an attribute is seeded with the name's hash."""
+    for byte in word.encode():
+        seed = (int(seed) * MULTIPLIER + (byte | LOWER_CASE)) % 2**64
+    return signed(np.uint64(seed))
+
+
+def _hash_table() -> Array:
+    """Rows of (hash, traits). A telling attribute's name has a row too, with no traits."""
+    entries = {key(name): 0 for name in WORD_TRAITS} | {
+        key(word, key(name)): traits
+        for name, groups in WORD_TRAITS.items()
+        for traits, words in groups.items()
+        for word in words.split()
+    }
+    table = np.zeros((SLOTS, 2), np.int64)
+    for hashed, traits in entries.items():
+        slot = hashed % SLOTS
+        while table[slot, 0]:
+            slot = (slot + 1) % SLOTS
+        table[slot] = hashed, traits
+    return table
+
+
+_TABLE = _hash_table()
+
+
+@inline
+def attribute(node: int, name: int) -> tuple[int, int]:
+    """The value of the attribute whose name has this key. Its length is -1 if there is none."""
+    each = lexbor.first_attribute(node)
+    while each:
+        if key_of(lexbor.name_of(each)) == name:
+            return lexbor.value_of(each)  # type: ignore[no-any-return]
+        each = lexbor.next_attribute(each)
+    return 0, -1
+
+
+@inline
+def traits_of_attributes(node: int) -> int:
+    traits, each = 0, lexbor.first_attribute(node)
+    while each:
+        name = key_of(lexbor.name_of(each))
+        if _TABLE[_slot(name), 0]:
+            address, length = lexbor.value_of(each)
+            word = name
+            for at in range(length + 1):
+                if at < length and load_byte(address + at) > SPACE:
+                    word = word * MULTIPLIER + (load_byte(address + at) | LOWER_CASE)
+                else:
+                    traits, word = traits | _TABLE[_slot(word), 1], name
+        each = lexbor.next_attribute(each)
+    return traits
+
+
+@inline
+def key_of(string: tuple[int, int]) -> int:
+    hashed = 0
+    for at in range(string[0], string[0] + string[1]):
+        hashed = hashed * MULTIPLIER + (load_byte(at) | LOWER_CASE)
+    return hashed
+
+
+@inline
+def _slot(hashed: int) -> int:
+    """The row that holds a hash, or an empty one."""
+    slot = hashed & (SLOTS - 1)
+    while _TABLE[slot, 0] != 0 and _TABLE[slot, 0] != hashed:
+        slot = (slot + 1) & (SLOTS - 1)
+    return slot

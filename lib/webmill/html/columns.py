@@ -1,0 +1,119 @@
+"""Turn the extracts of a batch of pages into a table."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill import urls
+from webmill.arrays import from_buffers, lists, owners
+from webmill.html import elements, walk
+from webmill.html.batch import Batch
+from webmill.html.directives import forbids, refresh_reference
+from webmill.html.extract import is_link
+from webmill.html.links import resolve_links
+from webmill.index.tables import BLOCK
+from webmill.kernel import Array
+from webmill.table import STRING
+
+MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
+MAX_TITLE_CHARACTERS = 1000
+MAX_BASE_CHARACTERS = 2048  # every link repeats the base
+NEXT_TO_NO_TEXT = 50  # bytes: room for "Loading..." but not for a sentence or two
+_LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
+
+
+def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) -> pa.Table:
+    pages = range(len(own_urls))
+    directives = list(header_directives)
+    for page, content in batch.each(elements.ROBOTS):
+        directives[page] += f",{content}"
+    bases = _bases(batch, own_urls)
+    languages = batch.first(elements.LANGUAGE)
+    canonicals = _resolved(batch.first(elements.CANONICAL), bases)
+    written = {
+        page: refresh_reference(text) for page, text in batch.first(elements.REFRESH).items()
+    }
+    refreshes = [
+        None if target == own else target
+        for target, own in zip(_resolved(written, bases), own_urls, strict=True)
+    ]
+    return pa.table(
+        {
+            "title": pa.array(_titles(batch), STRING),
+            "text": from_buffers(batch.text, batch.text_offsets),
+            "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
+            "blocks": _blocks(batch),
+            "links": _links(batch, bases, own_urls, directives),
+            "noindex": pa.array([forbids(given, "index") for given in directives], pa.bool_()),
+            "refresh": pa.array(refreshes, STRING),
+            "canonical": pa.array(canonicals, STRING),
+            "needs_script": _needs_script(batch) & np.array([not url for url in refreshes], bool),
+        }
+    )
+
+
+def _resolved(references: dict[int, str], bases: list[str]) -> list[str | None]:
+    return [
+        urls.resolve(base, references[page]) if references.get(page) else None
+        for page, base in enumerate(bases)
+    ]
+
+
+def _bases(batch: Batch, own_urls: list[str]) -> list[str]:
+    declared = _resolved(batch.first(elements.BASE), own_urls)
+    return [
+        base if base and len(base) <= MAX_BASE_CHARACTERS else own
+        for base, own in zip(declared, own_urls, strict=True)
+    ]
+
+
+def _titles(batch: Batch) -> list[str]:
+    written = batch.first(elements.TITLE)
+    return [
+        _one_line(written.get(page, "")) or _one_line(_first_heading(batch, page))
+        for page in range(len(batch.text_offsets) - 1)
+    ]
+
+
+def _one_line(title: str) -> str:
+    return " ".join(title.lstrip()[:MAX_TITLE_CHARACTERS].split())
+
+
+def _first_heading(batch: Batch, page: int) -> str:
+    blocks = batch.blocks[batch.block_offsets[page] : batch.block_offsets[page + 1]]
+    headings = np.flatnonzero(blocks[:, walk.FIELD] == walk.HEADING)
+    if not len(headings):
+        return ""
+    start, end = np.append(0, blocks[:, walk.END])[headings[0] : headings[0] + 2]
+    text = batch.text[batch.text_offsets[page] :][start:end]
+    return text.tobytes().decode().strip().partition("\n")[0]
+
+
+def _language(tag: str) -> str | None:
+    found = _LANGUAGE.match(tag.lower())
+    return found[1] if found else None
+
+
+def _blocks(batch: Batch) -> pa.Array:
+    ends, fields = batch.blocks.T
+    columns = [ends.astype(np.int32), fields.astype(np.int8)]
+    return lists(batch.block_offsets, pa.StructArray.from_arrays(columns, fields=list(BLOCK)))
+
+
+def _links(batch: Batch, bases: list[str], own_urls: list[str], directives: list[str]) -> pa.Array:
+    followed = np.array([not forbids(given, "follow") for given in directives], bool)
+    rows = np.flatnonzero(is_link(batch.notes) & followed[batch.note_pages])
+    anchors = pc.ascii_trim_whitespace(batch.labels(rows, MAX_ANCHOR_BYTES))
+    return resolve_links(batch.note_pages[rows], batch.values(rows), anchors, bases, own_urls)
+
+
+def _needs_script(batch: Batch) -> Array:
+    """For each page, whether it has scripts and next to no text outside its template."""
+    count, pages = len(batch.text_offsets) - 1, owners(batch.block_offsets)
+    sizes = np.diff(batch.text_offsets[pages] + batch.blocks[:, walk.END], prepend=0)
+    sizes = np.minimum(sizes, batch.blocks[:, walk.END])  # plain texts lie between, with no blocks
+    shown = np.bincount(pages, sizes * (batch.blocks[:, walk.FIELD] != walk.TEMPLATE), count)
+    scripts = np.bincount(batch.note_pages[batch.rows(elements.SCRIPT)], minlength=count)
+    return (scripts > 0) & (shown < NEXT_TO_NO_TEXT)

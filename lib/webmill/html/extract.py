@@ -1,0 +1,77 @@
+"""The text, blocks and notes of one page, as flat arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from webmill.html import elements, walk
+from webmill.html.errors import TANGLED, UnreadableError
+from webmill.html.tree import MAX_DEPTH, TreeBuilder
+from webmill.kernel import Array
+from webmill.section import KB
+
+MAX_LINKS = 200_000
+
+
+class Extract(NamedTuple):
+    """See `walk` for what each array holds."""
+
+    text: Array
+    blocks: Array
+    values: Array
+    notes: Array
+
+
+def room_for(size: int) -> Extract:
+    """Arrays for this many bytes of text and of values. Memory that stays unused costs nothing."""
+    rows = size // 8
+    return Extract(
+        np.empty(size, np.uint8),
+        np.empty((rows, 2), np.int64),
+        np.empty(size, np.uint8),
+        np.empty((rows, 5), np.int64),
+    )
+
+
+NOTHING = room_for(0)
+
+
+class HtmlExtractor:
+    """Keeps a parser and its buffers from page to page."""
+
+    def __init__(self) -> None:
+        self._builder = TreeBuilder()
+        self._path = np.empty((2 * MAX_DEPTH, 2), np.int64)
+        self._room = NOTHING
+
+    def extract(self, html: str) -> Extract:
+        source = _utf8(html)
+        size = 3 * len(source) + 256 * KB  # a NUL can become a replacement character of 3 bytes
+        if len(self._room.text) < size:
+            self._room = room_for(size)
+        # Each page gets the same room whatever came before it, and so the same verdict.
+        text, blocks, values, notes = self._room
+        room = text[:size], blocks[: size // 8], values[:size], notes[: size // 8]
+        with self._builder.parse(source) as document:
+            used = walk.walk(document, self._path, *room)
+        if used[0] == walk.OVERFLOW:
+            raise UnreadableError(TANGLED)
+        page = Extract(*[array[:count].copy() for array, count in zip(room, used, strict=True)])
+        if len(page.notes) > MAX_LINKS and is_link(page.notes).sum() > MAX_LINKS:
+            raise UnreadableError(f"over {MAX_LINKS:,} links")
+        return page
+
+
+def extract_plain(text: str, title: str = "") -> Extract:
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    values = np.frombuffer(title.encode(errors="replace"), np.uint8)
+    notes = np.array([[elements.TITLE, 0, len(values), 0, 0]], np.int64)
+    return Extract(_utf8(lines), NOTHING.blocks, values, notes)
+
+
+def is_link(notes: Array) -> Array:
+    return np.isin(notes[:, walk.KIND], [elements.LINK, elements.FRAME])
+
+
+def _utf8(text: str) -> Array:
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
