@@ -27,6 +27,8 @@ class Table:
     """Columns that are filled with nulls when the rows lack them."""
     scratch: bool = False
     """Lives for one run, as uncompressed Arrow files, and is in no snapshot."""
+    internal: bool = False
+    """Serves other jobs more than users, so a run's summary leaves it out."""
     open: bool = False
     """Keeps further columns beside the declared ones."""
     sorted_by: str | None = None

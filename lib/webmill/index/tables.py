@@ -13,22 +13,34 @@ ATTRIBUTE = pa.struct({"name": STRING, "kind": STRING, "value": STRING})
 
 _PAGE = {"id": STRING, "url": STRING, "title": STRING, "text": STRING}
 
+_ORIGIN = {
+    "source": STRING,
+    "origin": STRING,
+    "captured_at": pa.timestamp("ms", "UTC"),
+    "size": pa.int64(),
+    "digest": pa.int64(),
+    "attributes": pa.large_list(ATTRIBUTE),
+    "is_stored": pa.bool_(),
+}
+_PARSED = {"language": STRING, "blocks": pa.large_list(BLOCK), "links": pa.large_list(LINK)}
+
 DOCUMENTS = Table(
     "documents",
-    _PAGE
-    | {
-        "language": STRING,
-        "blocks": pa.large_list(BLOCK),
-        "links": pa.large_list(LINK),
-        "attributes": pa.large_list(ATTRIBUTE),
-        "captured_at": pa.timestamp("ms", "UTC"),
-    },
-    optional=("url", "title", "language", "blocks", "links", "attributes", "captured_at"),
+    _PAGE | _PARSED | _ORIGIN,
+    optional=("url", "title", *_PARSED, *_ORIGIN),
     scratch=True,
 )
-"""Pages as they were parsed, in no order."""
+"""Pages as they were parsed, in no order. One that has not changed is just its row of `origins`."""
 
-SEGMENTS = Table("segments", {"first_id": STRING})
+ORIGINS = Table(
+    "origins",
+    {"id": STRING, "url": STRING} | _ORIGIN,
+    repetitive=("source", "origin"),
+    internal=True,
+)
+"""Where each document came from, and whether it was stored or lost to another with its id."""
+
+SEGMENTS = Table("segments", {"first_id": STRING}, internal=True)
 
 PAGES = Table(
     "pages",
@@ -39,6 +51,9 @@ PAGES = Table(
     compression="lz4",  # every snippet and every later job unpacks it
 )
 """main_text is stored as null where it is the whole text."""
+
+ADDRESSES = Table("addresses", PAGES.only("id", "url", "language").columns, internal=True)
+"""What the jobs on links need of `pages`, apart, so that an edit of a text does not rerun them."""
 
 PAGE_TEXT = PAGES.only("id", "title", "text", "language", "blocks")
 
@@ -71,7 +86,9 @@ def _postings(name: str) -> Table:
 
 def _lengths(name: str) -> Table:
     counts = dict.fromkeys(FIELD_NAMES, pa.int32())
-    return Table(name, {"id": STRING, "language": STRING} | counts, repetitive=("language",))
+    return Table(
+        name, {"id": STRING, "language": STRING} | counts, repetitive=("language",), internal=True
+    )
 
 
 POSTINGS, LENGTHS = _postings("postings"), _lengths("lengths")

@@ -1,0 +1,1 @@
+"""The codes that postings can be written in."""
