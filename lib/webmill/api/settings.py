@@ -14,7 +14,7 @@ from webmill.engine.runners.settings import MrjobSettings, SparkSettings
 from webmill.engine.settings import EngineSettings
 from webmill.errors import UsageError, unknown
 from webmill.graph.settings import PageRankSettings
-from webmill.index.settings import IndexSettings
+from webmill.index.settings import IndexSettings, PostingsSettings
 from webmill.mining.settings import TermsetSettings
 from webmill.search.settings import SearchSettings
 from webmill.section import Section
@@ -31,6 +31,7 @@ class Settings(Section):
     read: ReadSettings
     text: TextSettings
     index: IndexSettings
+    postings: PostingsSettings
     pagerank: PageRankSettings
     termsets: TermsetSettings
     search: SearchSettings

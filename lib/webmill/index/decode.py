@@ -1,11 +1,14 @@
 """Read postings back into pages, counts and positions."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 
 from webmill.arrays import Column, buffers, numbers, offsets_of, whole
-from webmill.errors import WebmillError
+from webmill.errors import UsageError, WebmillError
 from webmill.index.packing import BLOCK, CORRUPT, unpack
+from webmill.index.settings import PostingsSettings
 from webmill.kernel import Array, kernel, load_byte
 from webmill.text.fields import FIELD_COUNT
 
@@ -14,7 +17,60 @@ SCORING_COLUMNS = ["term", "df", "documents", "counts", "fields"]
 
 class DamagedPostingsError(WebmillError):
     def __init__(self, term: str) -> None:
-        super().__init__(f'the postings of "{term}" are damaged. Rebuild them with: webmill run')
+        super().__init__(
+            f'the postings of "{term}" are damaged. Rebuild them with: webmill verify --repair'
+        )
+
+
+class Counts(NamedTuple):
+    """Row r has the postings starts[r] up to starts[r + 1]."""
+
+    starts: Array
+    pages: Array
+    """Numbers within the row's segment, ascending."""
+    counts: Array
+    """Fields by postings."""
+
+
+class Places(NamedTuple):
+    """Posting p stands at places[offsets[p] : offsets[p + 1]], which ascend."""
+
+    offsets: Array
+    places: Array
+
+
+class Decoder:
+    """Reads rows of `postings` and `anchor_postings` that were built with these settings."""
+
+    def __init__(self, settings: PostingsSettings) -> None:
+        self._settings = settings
+        self.has_positions = settings.level == "word"
+        self.block_words = settings.block_words if settings.level == "block" else 0
+        """The positions in a block; 0 unless the index is at block level."""
+
+    def df(self, rows: pa.Table) -> Array:
+        """The pages that have each row's term, before any pruning: what to score with."""
+        return numbers(rows["df"])
+
+    def counts(self, rows: pa.Table, page_counts: Array) -> Counts:
+        """Decode the SCORING_COLUMNS, given the number of pages in the segment of each row."""
+        return Counts(*decode_counts(rows, page_counts))
+
+    def positions(self, rows: pa.Table, decoded: Counts) -> Places:
+        """Decode the column `positions`, given the counts of the same rows."""
+        if not self.has_positions:
+            raise UsageError(
+                f"phrases and nearness need positions, and this index is at {self._settings.level} "
+                "level. Rebuild it with: webmill run --set postings.level=word"
+            )
+        offsets = offsets_of(decoded.counts.sum(axis=0, dtype=np.int64))
+        addresses = _addresses(column := whole(rows["positions"]))
+        if np.any(impossible := np.diff(offsets[decoded.starts]) > BLOCK * np.diff(addresses)):
+            raise DamagedPostingsError(rows["term"][impossible.argmax()].as_py())
+        places = np.empty(offsets[-1], np.uint32)
+        if (row := _decode_places(addresses, decoded.starts, offsets, places)) < len(column):
+            raise DamagedPostingsError(rows["term"][row].as_py())
+        return Places(offsets, places)
 
 
 def decode_counts(postings: pa.Table, page_counts: Array) -> tuple[Array, Array, Array]:
@@ -80,4 +136,18 @@ def _decode(
                     if in_field[n] > main[n]:
                         return row
                     main[n] -= in_field[n]
+    return int(starts.size - 1)
+
+
+@kernel
+def _decode_places(addresses: Array, starts: Array, offsets: Array, places: Array) -> int:
+    for row in range(starts.size - 1):
+        first, end = offsets[starts[row]], offsets[starts[row + 1]]
+        if unpack(addresses[row], addresses[row + 1], places[first:], end - first) == CORRUPT:
+            return row
+        for posting in range(starts[row], starts[row + 1]):
+            place = -1
+            for i in range(np.uint64(offsets[posting]), np.uint64(offsets[posting + 1])):
+                place += places[i] + 1
+                places[i] = place
     return int(starts.size - 1)
