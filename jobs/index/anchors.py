@@ -6,15 +6,19 @@ import pyarrow as pa
 from webmill.arrays import find_sorted
 from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.errors import UsageError
-from webmill.graph.tables import INLINKS
+from webmill.graph.tables import LINKS
 from webmill.index.addresses import address_words
 from webmill.index.invert import build_postings
 from webmill.index.spans import analyse_segment, whole_spans
-from webmill.index.tables import ANCHOR_LENGTHS, ANCHOR_POSTINGS, PAGES, SEGMENTS
+from webmill.index.tables import ADDRESSES, ANCHOR_LENGTHS, ANCHOR_POSTINGS, SEGMENTS
 from webmill.text.fields import Field
 from webmill.text.settings import TextSettings
 
-ADDRESSES = PAGES.only("id", "url", "language")
+ANCHORS = LINKS.only("target", "anchor")
+
+
+def internal_links(links: pa.Table, task: Task) -> pa.Table:
+    return links.filter(links["is_internal"])
 
 
 def index_segment(links: pa.Table, task: Task) -> pa.Table:
@@ -28,7 +32,9 @@ def index_segment(links: pa.Table, task: Task) -> pa.Table:
 
 INDEX = Step(
     "index",
-    reads=INLINKS,
+    reads=LINKS.only("target", "anchor", "is_internal"),
+    map=internal_links,
+    shuffles=ANCHORS,
     key="target",
     ranges=SEGMENTS,
     reduce=index_segment,

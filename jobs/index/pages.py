@@ -1,94 +1,90 @@
-"""Store the documents as pages: one for each id, in segments that are ranges of ids."""
+"""Store the documents as pages, in segments that are ranges of ids, writing only what changed."""
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from collections import defaultdict
+from collections.abc import Generator
 
-from webmill.arrays import flatten, numbers, owners
-from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task
-from webmill.graph.tables import ALIASES, OUTLINKS
-from webmill.index import attributes, segments
-from webmill.index.settings import IndexSettings
-from webmill.index.spans import main_text
-from webmill.index.tables import DOCUMENTS, PAGES, SEGMENTS
-from webmill.text.languages import languages_of
+from webmill.engine import Counters, Job, Plan, Run, Step, Table
+from webmill.index import attributes
+from webmill.index.tables import DOCUMENTS, ORIGINS, PAGES, SEGMENTS
+from webmill.refresh.census import CENSUS
+from webmill.refresh.settings import RefreshSettings
 
-CANDIDATES = Table("boundary_candidates", {"id": STRING, "size": pa.float64()}, scratch=True)
-PAGE_BYTES, LINK_BYTES = 256, 64  # what a page weighs besides its text
+from ..sources.unchanged import EARLIER_ORIGINS
+from . import survey
+from .segment import EARLIER, STORE
 
-
-def sample_ids(documents: pa.Table, task: Task) -> pa.Table:
-    for pair in attributes.kinds_in(documents["attributes"]):
-        task.count(f"_column {pair}")
-    text_bytes = numbers(pc.binary_length(documents["text"]).fill_null(0))
-    link_counts = numbers(pc.list_value_length(documents["links"]).fill_null(0))
-    sizes = PAGE_BYTES + text_bytes + LINK_BYTES * link_counts
-    return segments.boundary_candidates(
-        documents["id"], sizes, task.settings(IndexSettings).segment_bytes
-    )
-
-
-def cut_segments(candidates: pa.Table, task: Task) -> dict[str, list[str]]:
-    return {"first_id": segments.first_ids(candidates, task.settings(IndexSettings).segment_bytes)}
-
-
-def store_segment(documents: pa.Table, task: Task) -> pa.Table:
-    documents = latest_by_id(documents, task)
-    links, offsets = flatten(documents["links"])
-    sources = documents["id"].take(owners(offsets))
-    task.emit(OUTLINKS, pa.Table.from_struct_array(links).append_column("source", sources))
-    task.emit(ALIASES, aliases_of(documents))
-    columns = {name: documents[name] for name in ("id", "url", "blocks")}
-    columns |= {name: documents[name].fill_null("") for name in ("title", "text")}
-    columns["main_text"] = main_text(documents)
-    columns["language"] = languages_of(columns["text"], documents["language"])
-    return pa.table(
-        columns | attributes.as_columns(documents["attributes"], task.params["columns"])
-    )
-
-
-def latest_by_id(documents: pa.Table, task: Task) -> pa.Table:
-    """In the order of the ids, keeping the newest capture of each, or else the last read."""
-    keys = [("id", "ascending"), ("captured_at", "ascending")]
-    order = numbers(pc.sort_indices(documents, keys))
-    ids = documents["id"].take(order)
-    replaced = np.flatnonzero(numbers(pc.equal(ids[:-1], ids[1:])))
-    for name in ids.take(replaced).to_pylist():
-        task.skip(name, "replaced by a later document with the same id")
-    order = np.delete(order, replaced)
-    in_order = np.array_equal(order, np.arange(len(documents)))
-    return documents.combine_chunks() if in_order else documents.take(order)
-
-
-def aliases_of(pages: pa.Table) -> pa.Table:
-    published = pages.select(["url", "id"]).filter(
-        (pc.field("url") != pc.field("id")) & pc.starts_with(pc.field("url"), "http")
-    )
-    fronts = published.filter(pc.ends_with(pc.field("url"), "/index.html"))
-    folders = pc.utf8_slice_codeunits(fronts["url"], 0, -len("index.html"))
-    pairs = [pages.select(["id", "id"]), published, fronts.set_column(0, "url", folders)]
-    return pa.concat_tables(pair.rename_columns(["name", "leads_to"]) for pair in pairs)
-
-
-SAMPLE = Step("sample", reads=DOCUMENTS, map=sample_ids, writes=[CANDIDATES])
-CUT = Step("cut", reads=CANDIDATES, partitions=1, reduce=cut_segments, writes=[SEGMENTS])
-STORE = Step(
-    "store",
-    reads=DOCUMENTS,
-    key="id",
-    ranges=SEGMENTS,
-    reduce=store_segment,
-    writes=[PAGES, OUTLINKS],
-    appends=[ALIASES],
-)
+ALERTS_SHOWN = 10
 
 
 def plan(run: Run) -> Plan:
-    sampled = yield SAMPLE
-    yield CUT
-    pairs = [name.removeprefix("_column ") for name in sampled]
-    yield STORE.using(columns=attributes.column_kinds(pairs))
+    sampled = yield from sample_without_collapses(run)
+    run.bind(survey.EARLIER_SEGMENTS, run.previous(SEGMENTS))
+    overlaps = yield survey.CUT
+    columns = attributes.column_kinds(named("_column", sampled))
+    counts = {
+        sampled["_documents"],
+        sampled["_unchanged"],
+        rows_before(run, ORIGINS),
+        rows_before(run, PAGES),
+    }
+    if len(counts) == 1 and run.parts(SEGMENTS) == run.previous(SEGMENTS):
+        for table in EARLIER:
+            run.bind(table, run.previous(table))
+        run.unchanged()
+    else:
+        bind_overlapping(
+            run, [tuple(map(int, pair.split())) for pair in named("_overlap", overlaps)]
+        )
+        yield STORE.using(columns=columns)
     run.bind(DOCUMENTS, [])
 
 
-JOB = Job(SAMPLE, CUT, STORE, plan=plan, needs=["crawl", "read"], writes=[PAGES, SEGMENTS])
+def sample_without_collapses(run: Run) -> Generator[Step, Counters, Counters]:
+    accepts = run.settings(RefreshSettings).accept_changes
+    run.bind(survey.EARLIER_CENSUS, [] if accepts else run.previous(CENSUS))
+    sampled = yield survey.SAMPLE
+    counted = yield survey.COUNT
+    if not (collapsed := dict(pair.rsplit("\n", 1) for pair in named("_collapsed", counted))):
+        return sampled
+    for source, fate in list(collapsed.items())[:ALERTS_SHOWN]:
+        run.alert(
+            f"{source} {fate}, so its pages stay as they were. "
+            "To accept the change: webmill run --accept-changes"
+        )
+    run.bind(EARLIER_ORIGINS, run.previous(ORIGINS))
+    yield survey.DROP_HELD.using(held=list(collapsed))
+    yield survey.RESTORE_HELD.using(held=list(collapsed))
+    sampled = yield survey.SAMPLE
+    yield survey.COUNT
+    return sampled
+
+
+def bind_overlapping(run: Run, overlaps: list[tuple[int, ...]]) -> None:
+    for table, overlapping in EARLIER.items():
+        by_segment = defaultdict(list)
+        for part in run.previous(table):
+            by_segment[part.partition].append(part)
+        parts = [
+            part._replace(partition=new)
+            for new, old in sorted(overlaps)
+            for part in by_segment[old]
+        ]
+        run.bind(overlapping, parts)
+
+
+def named(prefix: str, counters: Counters) -> list[str]:
+    """What tasks have told the plan through the names of counters."""
+    return [name.removeprefix(f"{prefix} ") for name in counters if name.startswith(f"{prefix} ")]
+
+
+def rows_before(run: Run, table: Table) -> int:
+    return sum(part.rows for part in run.previous(table))
+
+
+JOB = Job(
+    *survey.STEPS,
+    STORE,
+    plan=plan,
+    needs=["crawl", "read"],
+    writes=[*STORE.writes, SEGMENTS, CENSUS],
+)

@@ -10,7 +10,7 @@ from webmill.index.spans import analyse_pages
 from webmill.index.tables import PAGE_TEXT, TERMS, VOCABULARY
 from webmill.text.settings import TextSettings
 
-SEGMENT_VOCABULARY = replace(VOCABULARY, name="segment_vocabulary", scratch=True)
+SEGMENT_VOCABULARY = replace(VOCABULARY, name="segment_vocabulary", internal=True)
 TOTALS = ["df", "main_df", "count"]
 
 
@@ -31,5 +31,5 @@ JOB = Job(
     Step("extract", reads=PAGE_TEXT, reduce=extract_terms, writes=[TERMS, SEGMENT_VOCABULARY]),
     Step("total", reads=SEGMENT_VOCABULARY, key="term", reduce=total_terms, writes=[VOCABULARY]),
     needs=["pages"],
-    writes=[TERMS, VOCABULARY],
+    writes=[TERMS, VOCABULARY, SEGMENT_VOCABULARY],
 )

@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING, Any
 from webmill.errors import UsageError, WebmillError
 
 if TYPE_CHECKING:
+    from webmill.api.builder import TroubleError
     from webmill.api.collection import Collection, open
     from webmill.api.pipeline import run
     from webmill.api.single_job import job
 
-__all__ = ["Collection", "UsageError", "WebmillError", "job", "open", "run"]
+__all__ = ["Collection", "TroubleError", "UsageError", "WebmillError", "job", "open", "run"]
 
 # Imported on first use, so that `webmill --help` waits for no array library.
-_HOMES = {"Collection": "collection", "open": "collection", "run": "pipeline", "job": "single_job"}
+_HOMES = {
+    "TroubleError": "builder",
+    "Collection": "collection",
+    "open": "collection",
+    "run": "pipeline",
+    "job": "single_job",
+}
 
 
 def __getattr__(name: str) -> Any:

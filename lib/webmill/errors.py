@@ -12,6 +12,10 @@ class UsageError(WebmillError):
     """The request itself is wrong. The command line exits with status 2."""
 
 
+class RunnerError(WebmillError):
+    """A worker, a disk or a cluster failed, through no fault of the input. A rerun resumes."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     """Describe a name that is not among the known ones, with the nearest if there is one."""
     choices = sorted(known)

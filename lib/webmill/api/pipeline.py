@@ -3,32 +3,22 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from webmill.api import settings as configuration
-from webmill.api.settings import PathLike
-from webmill.api.sources import add_sources, put_sources
-from webmill.engine import registry
-from webmill.engine.driver import Driver
-from webmill.engine.report import JobReport, Watcher
+from webmill.api.builder import Builder, RunReport
+from webmill.api.settings import Choices, PathLike
+from webmill.api.sources import add_sources
+from webmill.api.stages import DEFAULT_STAGES, jobs_for, lasting_name
+from webmill.engine.report import Watcher
 from webmill.engine.runners import start_runner
-from webmill.errors import UsageError, WebmillError, unknown
-from webmill.index.tables import PAGES
+from webmill.errors import UsageError
 from webmill.store.folder import Folder
-from webmill.store.snapshot import Snapshot
+from webmill.store.snapshot import Snapshot, Source
 from webmill.store.writer import writing
 
-# Any job's name is a stage too.
-STAGES = {"pages": ["links"], "index": ["postings", "anchors"], "ranks": ["pagerank"]}
-DEFAULT_STAGES = ["index", "ranks", "termsets"]
-
-
-@dataclass(frozen=True)
-class RunReport:
-    store: str
-    snapshot: int
-    jobs: list[JobReport]
+# Settings that say which pages a source has. To change one is to accept the pages that it costs.
+NARROWING = ("crawl.scope", "crawl.include", "crawl.exclude", "crawl.max_", "read.", "pages.")
 
 
 def run(
@@ -46,8 +36,9 @@ def run(
 ) -> RunReport:
     """Read the store's sources and any new ones, run the jobs, and commit one snapshot.
 
-    Settings are taken from the store, then the conf file, then `settings`. If anything fails,
-    the store is left as it was.
+    Settings are taken from the store, then the conf file, then `settings`. If anything fails, the
+    store is left as it was. If a source is in trouble, the rest is committed, and the error that is
+    then raised is a `TroubleError` that holds the report.
     """
     watcher = watcher or Watcher()
     conf_sources, choices = configuration.read_conf(conf)
@@ -56,52 +47,51 @@ def run(
     asked = configuration.resolve(choices).model_dump(mode="json")
     given = [*conf_sources, *([sources] if isinstance(sources, str | os.PathLike) else sources)]
 
-    folder = Folder(store)
-    with writing(folder) as writer, closing(start_runner(runner, workers, asked)) as started:
+    with writing(Folder(store)) as writer, closing(start_runner(runner, workers, asked)) as started:
         previous = writer.previous
         if not (all_sources := add_sources(previous.sources, given)):
             raise UsageError(f"{store} has no sources yet: name a URL, a folder or a file")
-        remembered = {
-            key: value for key, value in previous.settings.items() if key not in (*unset, *choices)
-        }
-        if remembered:
-            watcher.message(
-                "Remembered: " + ", ".join(f"{key}={value}" for key, value in remembered.items())
-            )
-        resolved = configuration.resolve(remembered | choices)
-        jobs = _jobs_for([*(_listed(only) or DEFAULT_STAGES), *_listed(also)])
+        overridden = (*unset, *choices)
+        if remembered := {
+            key: value for key, value in previous.settings.items() if key not in overridden
+        }:
+            watcher.message(f"Remembered: {', '.join(f'{k}={v}' for k, v in remembered.items())}")
+        choices = remembered | choices
+        further = [*configuration.resolve(choices).store.also, *map(lasting_name, _listed(also))]
+        choices["store.also"] = list(dict.fromkeys(further))
+        choices = _refresh_defaults(previous, all_sources, choices, watcher) | choices
 
-        driver = Driver(writer, started, resolved.model_dump(mode="json"), watcher)
-        put_sources(driver, all_sources)
-        reports: list[JobReport] = []
-        for name in jobs:
-            reports.append(driver.run_job(name))
-            if driver.has(PAGES) and not driver.rows(PAGES):
-                raise WebmillError(f"the sources gave no pages{_why(reports)}")
-        snapshot = Snapshot(
-            sources=all_sources,
-            settings=configuration.to_remember(resolved),
-            tables=driver.kept_tables(),
-            jobs=[asdict(report) for report in reports],
-        )
-        return RunReport(folder.location, writer.commit(snapshot).number, reports)
+        stages = [*_listed(only), *_listed(also)] if only else [*DEFAULT_STAGES, *further]
+        builder = Builder(writer, started, watcher)
+        snapshot = builder.build(all_sources, configuration.resolve(choices), jobs_for(stages))
+        return builder.commit(snapshot)
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _jobs_for(stages: list[str]) -> list[str]:
-    for stage in stages:
-        if stage not in (known := [*STAGES, *registry.registered()]) and not stage.endswith(".py"):
-            raise unknown("stage", stage, set(known))
-    return registry.with_needs(
-        [job for stage in ["pages", *stages] for job in STAGES.get(stage, [stage])]
-    )
-
-
-def _why(reports: list[JobReport]) -> str:
-    skipped = [
-        f"{count:,} {reason}" for report in reports for reason, count in report.skipped.items()
+def _refresh_defaults(
+    previous: Snapshot, sources: list[Source], choices: Choices, watcher: Watcher
+) -> Choices:
+    """What follows from the settings that this run changes."""
+    now = configuration.to_remember(configuration.resolve(choices))
+    changed = [
+        key for key in {*now, *previous.settings} if now.get(key) != previous.settings.get(key)
     ]
-    return f" (skipped: {'; '.join(skipped)})" if skipped else ""
+    same_crawl = sources == previous.sources and not any(
+        key.startswith("crawl.") for key in changed
+    )
+    fetches = not (changed and same_crawl)
+    if (
+        not fetches
+        and "refresh.fetch" not in choices
+        and any(source.prefix is None for source in sources)
+    ):
+        watcher.message(
+            "Only settings of later jobs changed, so nothing is fetched. To fetch too: --fetch"
+        )
+    return {
+        "refresh.fetch": fetches,
+        "refresh.accept_changes": any(key.startswith(NARROWING) for key in changed),
+    }

@@ -16,9 +16,11 @@ from webmill.errors import UsageError, unknown
 from webmill.graph.settings import PageRankSettings
 from webmill.index.settings import IndexSettings, PostingsSettings
 from webmill.mining.settings import TermsetSettings
+from webmill.refresh.settings import PageSettings, RefreshSettings
 from webmill.search.settings import SearchSettings
 from webmill.section import Section
 from webmill.sources.settings import ReadSettings
+from webmill.store.settings import StoreSettings
 from webmill.text.settings import TextSettings
 
 PathLike = str | os.PathLike[str]
@@ -29,12 +31,15 @@ Choices = dict[str, Any]
 class Settings(Section):
     crawl: CrawlSettings
     read: ReadSettings
+    refresh: RefreshSettings
+    pages: PageSettings
     text: TextSettings
     index: IndexSettings
     postings: PostingsSettings
     pagerank: PageRankSettings
     termsets: TermsetSettings
     search: SearchSettings
+    store: StoreSettings
     engine: EngineSettings
     spark: SparkSettings
     mrjob: MrjobSettings
@@ -96,6 +101,6 @@ def resolve(choices: Choices) -> Settings:
 
 
 def to_remember(settings: Settings) -> Choices:
-    """What differs from the defaults. Where a run took place says nothing of the store."""
-    places = {"spark", "mrjob", "submit"}
+    """What differs from the defaults. How one run took place says nothing of the store."""
+    places = {"spark", "mrjob", "submit", "refresh"}
     return dotted(settings.model_dump(mode="json", exclude_defaults=True, exclude=places))

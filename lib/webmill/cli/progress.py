@@ -55,17 +55,17 @@ class Progress(Watcher):
 
 
 def print_summary(reports: list[JobReport], closing: str) -> None:
-    lines = []
-    for report in reports:
-        facts = [
-            f"{count:,} {name}"
-            for name, count in (report.tables | report.counters).items()
-            if count
-        ]
-        details = [
-            f"skipped {count:,}: {reason}" for reason, count in report.skipped.items()
-        ] + report.notes
-        if facts or details:
-            lines.append(f"{report.job:9}{report.seconds:7.1f} s  {', '.join(facts) or 'no rows'}")
-            lines += [f"{'':20}{detail}" for detail in details]
+    lines = [line for report in reports if not report.unchanged for line in _describe(report)]
+    if unchanged := [report.job for report in reports if report.unchanged]:
+        lines.append(f"Unchanged: {', '.join(unchanged)}.")
     print(*map(one_line, [*lines, closing]), sep="\n", file=sys.stderr)
+
+
+def _describe(report: JobReport) -> list[str]:
+    counts = report.tables | report.counters | {"tasks reused": report.reused_tasks}
+    facts = [f"{name} {count:,}" for name, count in counts.items() if count and name != "changes"]
+    details = [f"skipped {count:,}: {reason}" for reason, count in report.skipped.items()]
+    if not (facts or details or report.notes):
+        return []
+    headline = f"{report.job:9}{report.seconds:7.1f} s  {', '.join(facts) or 'no rows'}"
+    return [headline, *(f"{'':20}{detail}" for detail in details + report.notes)]

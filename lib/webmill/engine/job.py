@@ -21,10 +21,12 @@ SKIPPED = Table("skipped", {"job": STRING, "item": STRING, "reason": STRING, "de
 class Task(Protocol):
     """What a map, combine or reduce function may do besides returning rows."""
 
-    partition: int
     params: Mapping[str, Any]
     threads: int
     """The cores that this task may use. Its result must not depend on them."""
+
+    @property
+    def partition(self) -> int: ...
 
     def settings(self, section: type[S]) -> S: ...
 
@@ -33,6 +35,12 @@ class Task(Protocol):
 
     def read_each(self, table: Table) -> list[pa.Table]:
         """The same rows, one part at a time."""
+
+    def schemas(self, table: Table) -> list[pa.Schema]:
+        """The columns of each of those parts."""
+
+    def keep(self, stored: Table, table: Table) -> None:
+        """Make those parts, as they are, this partition of a table that the step declares."""
 
     def emit(self, table: Table, rows: Rows) -> None:
         """Write rows as one part of this partition of a table that the step declares."""
@@ -97,7 +105,7 @@ class Step:
 
     @property
     def inputs(self) -> list[Table]:
-        return [self.reads, *self.aligned, *self.shared]
+        return [self.reads, *self.aligned, *self.shared, *filter(None, [self.ranges])]
 
     def using(self, partitions: int | None = None, **params: Any) -> Self:
         """This step with JSON values for its tasks' `params`."""
@@ -106,6 +114,9 @@ class Step:
 
 class Run(Protocol):
     """What a plan may do between steps. It sees lists of parts, not their rows."""
+
+    code: str
+    """A hash of the code that the job runs."""
 
     def settings(self, section: type[S]) -> S: ...
 
@@ -131,6 +142,12 @@ class Run(Protocol):
     def note(self, message: str) -> None:
         """Tell the user, in the summary, something that no counter says."""
 
+    def alert(self, message: str) -> None:
+        """Tell the user of trouble. The run still commits, and then exits with status 1."""
+
+    def unchanged(self) -> None:
+        """Say that the job found nothing to do."""
+
     def progress(self, done: int, total: int) -> None:
         """Show the job's own measure of progress in place of its tasks."""
 
@@ -148,6 +165,8 @@ class Job:
         needs: Sequence[str] = (),
         reads: Sequence[Table] = (),
         writes: Sequence[Table] = (),
+        looks_outside: bool = False,
+        resumes: bool = False,
     ) -> None:
         self.steps = {step.name: step for step in steps}
         self.plan = plan or self._in_order
@@ -156,7 +175,11 @@ class Job:
         self.reads = reads or [steps[0].reads]
         """What `webmill job` takes with --in. The first is required."""
         self.writes = writes or steps[-1].outputs
-        """What `webmill job` leaves in its folder."""
+        """What `webmill job` leaves in its folder, and a run in its snapshot."""
+        self.looks_outside = looks_outside or resumes
+        """It depends on more than its tables and settings, so its results are never reused."""
+        self.resumes = resumes
+        """A run that is broken off loses only the step under way. Counters alone steer the plan."""
 
     def _in_order(self, run: Run) -> Plan:
         for step in self.steps.values():  # noqa: UP028 (a view cannot be sent the counters)

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from webmill.store.parts import Part
 
+PARTITION = "partition"
+
 
 class JobReference(NamedTuple):
     name: str
@@ -41,6 +43,8 @@ class TaskResult(BaseModel):
     number: int
     tables: dict[str, list[Part]] = {}
     counters: dict[str, int] = {}
+    used: dict[str, Any] = {}
+    """The sections of the settings that the task looked at, and its PARTITION if it asked."""
     error: str | None = None
     """A fault in the input, which no retry would cure."""
 

@@ -14,6 +14,12 @@ class JobReport:
     skipped: dict[str, int] = field(default_factory=dict)
     """How many inputs were left out, by reason."""
     notes: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+    tasks: int = 0
+    reused_tasks: int = 0
+    """Tasks that did not run, because their earlier results still held."""
+    unchanged: bool = False
+    """The job had nothing to do."""
 
     def add(self, counters: Counter[str]) -> None:
         for name, amount in sorted(counters.items()):

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from webmill.engine import registry, shuffle
 from webmill.engine.job import SKIPPED, Function, S
-from webmill.engine.messages import TaskResult, TaskSpec
+from webmill.engine.messages import PARTITION, TaskResult, TaskSpec
 from webmill.errors import WebmillError
 from webmill.kernel import Array
 from webmill.store.folder import Folder
-from webmill.store.parts import Part, read_part, read_parts, write_part
+from webmill.store.parts import Part, read_part, read_parts, read_schema, write_part
 from webmill.table import Rows, Table
 
 Chunks = list[tuple[int, pa.Table]]
@@ -37,17 +37,24 @@ class RunningTask:
     """The engine's side of `Task`."""
 
     def __init__(self, spec: TaskSpec, threads: int) -> None:
-        self.partition, self.threads = spec.number, threads
+        self.threads = threads
         self.params: Mapping[str, Any] = spec.params
         self._spec = spec
         self._step = registry.load(spec.job).steps[spec.step]
         self._folder = Folder(spec.store)
         self._written: dict[str, list[Part]] = defaultdict(list)
         self._counters: Counter[str] = Counter()
+        self._used: dict[str, Any] = {}
         self._skipped: list[dict[str, str]] = []
 
+    @property
+    def partition(self) -> int:
+        self._used[PARTITION] = self._spec.number
+        return self._spec.number
+
     def settings(self, section: type[S]) -> S:
-        return section.model_validate(self._spec.settings.get(section.heading, {}))
+        values = self._used[section.heading] = self._spec.settings.get(section.heading)
+        return section.model_validate(values or {})
 
     def read(self, table: Table, where: pc.Expression | None = None) -> pa.Table:
         return read_parts(self._folder, table, self._parts(table), where)
@@ -55,11 +62,17 @@ class RunningTask:
     def read_each(self, table: Table) -> list[pa.Table]:
         return [read_parts(self._folder, table, [part]) for part in self._parts(table)]
 
+    def schemas(self, table: Table) -> list[pa.Schema]:
+        return [read_schema(self._folder, part) for part in self._parts(table)]
+
+    def keep(self, stored: Table, table: Table) -> None:
+        self._written[table.name] += self._parts(stored)
+
     def emit(self, table: Table, rows: Rows) -> None:
         if table.name not in [output.name for output in (*self._step.outputs, SKIPPED)]:
             raise WebmillError(f"step {self._step.name} must name {table.name} in its writes")
         if len(rows := table.conform(rows)):
-            part = write_part(self._folder, self._spec.run, table, self.partition, rows)
+            part = write_part(self._folder, self._spec.run, table, self._spec.number, rows)
             self._written[table.name].append(part)
 
     def count(self, name: str, amount: int = 1) -> None:
@@ -102,7 +115,13 @@ class RunningTask:
     def finish(self) -> TaskResult:
         self.emit(SKIPPED, pa.Table.from_pylist(self._skipped, SKIPPED.schema))
         phase, number = self._spec.phase, self._spec.number
-        return TaskResult(phase=phase, number=number, tables=self._written, counters=self._counters)
+        return TaskResult(
+            phase=phase,
+            number=number,
+            tables=self._written,
+            counters=self._counters,
+            used=self._used,
+        )
 
     def _places(self, rows: pa.Table) -> Array:
         first_keys = self.read(self._step.ranges).column(0) if self._step.ranges else None

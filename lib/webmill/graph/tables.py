@@ -8,19 +8,16 @@ from webmill.table import STRING, Table
 
 LINKS = Table(
     "links",
-    {"source": STRING, "target": STRING, "anchor": STRING},
-    optional=("anchor",),
+    {"source": STRING, "target": STRING, "anchor": STRING, "is_internal": pa.bool_()},
+    optional=("anchor", "is_internal"),
     repetitive=("source", "target", "anchor"),
 )
-"""A target is a page's id if the link leads to one, and otherwise the address where it ends."""
+"""A target is a page's id if the link is internal, and otherwise the address where it ends."""
 
-OUTLINKS = replace(LINKS, name="outlinks", scratch=True)
+OUTLINKS = replace(LINKS.only("source", "target", "anchor"), name="outlinks", internal=True)
 """Links as their pages wrote them."""
 
-INLINKS = Table("inlinks", {"target": STRING, "anchor": STRING}, scratch=True)
-"""The links that lead to pages."""
-
 ALIASES = Table("aliases", {"name": STRING, "leads_to": STRING}, scratch=True)
-"""What links may call a page: its id (which leads to itself), its URL, or a URL that redirects."""
+"""Other names by which links reach a page: the URLs that redirect."""
 
 RANKS = Table("ranks", {"id": STRING, "pagerank": pa.float64()})

@@ -66,6 +66,11 @@ def read_part(folder: Folder, part: Part, columns: list[str] | None = None) -> p
         return rows.select(columns) if columns else rows
 
 
+def read_schema(folder: Folder, part: Part) -> pa.Schema:
+    with reading(folder, part):
+        return open_parquet(folder, part).schema_arrow
+
+
 def open_parquet(folder: Folder, part: Part) -> pq.ParquetFile:
     return pq.ParquetFile(
         folder.open(part.name), pre_buffer=folder.is_remote, page_checksum_verification=True
@@ -80,7 +85,7 @@ def reading(folder: Folder, part: Part) -> Iterator[None]:
     except (OSError, pa.ArrowInvalid) as error:
         fault = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
         raise WebmillError(
-            f"{folder.path(part.name)} is {fault}. Rebuild it with: webmill run"
+            f"{folder.path(part.name)} is {fault}. Rebuild it with: webmill verify --repair"
         ) from error
 
 
@@ -91,6 +96,7 @@ def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
     leaves = [
         f"{name}.list.element" if pa.types.is_large_list(table.columns[name]) else name
         for name in table.repetitive
+        if name in table.columns
     ]
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(

@@ -27,24 +27,37 @@ class Snapshot:
     settings: dict[str, Any] = field(default_factory=dict)
     """Those that the user chose, by dotted key."""
     tables: dict[str, list[Part]] = field(default_factory=dict)
-    jobs: list[dict[str, Any]] = field(default_factory=list)
-    """What each job of the run reported."""
+    records: dict[str, Any] = field(default_factory=dict)
+    """What each job reported, and what the engine needs to reuse its work, by the job's name."""
+
+    @property
+    def part_names(self) -> set[str]:
+        return {part.name for parts in self.tables.values() for part in parts}
 
     def to_json(self) -> str:
         tables = {name: [part._asdict() for part in parts] for name, parts in self.tables.items()}
         sources = [source._asdict() for source in self.sources]
         manifest = {"format": FORMAT, **vars(self), "sources": sources, "tables": tables}
-        return json.dumps(manifest, indent=1)
+        return json.dumps(manifest)
 
 
 def manifest_name(number: int) -> str:
     return f"snapshots/{number:06d}.json"
 
 
-def newest_snapshot(folder: Folder) -> Snapshot | None:
+def snapshot_numbers(folder: Folder) -> list[int]:
     matches = map(MANIFEST_NAME.fullmatch, folder.names("snapshots"))
-    numbers = [int(match[1]) for match in matches if match]
-    return read_snapshot(folder, max(numbers)) if numbers else None
+    return sorted(int(match[1]) for match in matches if match)
+
+
+def newest_snapshot(folder: Folder) -> Snapshot | None:
+    while numbers := snapshot_numbers(folder):
+        try:
+            return read_snapshot(folder, numbers[-1])
+        except FileNotFoundError:  # a run has just replaced and deleted it
+            if snapshot_numbers(folder) == numbers:
+                raise
+    return None
 
 
 def read_snapshot(folder: Folder, number: int) -> Snapshot:

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
 
-from webmill.errors import WebmillError
+from webmill.errors import RunnerError, UsageError, WebmillError
 from webmill.store import current
+from webmill.store.checkpoints import Checkpoints
 from webmill.store.folder import DRAFT_SUFFIX, Folder
 from webmill.store.snapshot import Snapshot, manifest_name, newest_snapshot
 from webmill.table import STORE_MARKER
@@ -26,17 +27,22 @@ class Writer:
         """Ask this between choosing files and deleting them: a stalled run can lose a lease."""
         self.run = f"{datetime.now(UTC):%Y%m%dT%H%M%S}{token_hex(2)}"
         self.previous = newest_snapshot(folder) or Snapshot()
+        """The snapshot that this run builds on."""
+        self.checkpoints = Checkpoints(folder)
+        self._newest = self.previous.number
 
     def commit(self, snapshot: Snapshot) -> Snapshot:
         """Publish a snapshot by creating the next manifest, once all its parts are durable."""
-        snapshot = replace(snapshot, number=self.previous.number + 1, run=self.run)
-        self.folder.sync(_part_names(snapshot) - _part_names(self.previous))
+        snapshot = replace(snapshot, number=self._newest + 1, run=self.run)
+        self.folder.sync(snapshot.part_names - self.previous.part_names)
         name, manifest = manifest_name(snapshot.number), snapshot.to_json().encode()
         if not (self.holds_lock() and self.folder.create_exclusively(name, manifest, durable=True)):
             raise WebmillError(
                 f"another run took over {self.folder.location}, so this one committed nothing: "
                 "run it again"
             )
+        self._newest = snapshot.number
+        self.checkpoints.discard()
         return snapshot
 
     def settle(self) -> None:
@@ -45,14 +51,22 @@ class Writer:
         runs = list(filter(RUN_NAME.fullmatch, folder.names("runs")))
         newest = newest_snapshot(folder) or Snapshot()
         if runs and self.holds_lock():
-            part = re.compile(rf"data/[^/]+/({'|'.join(runs)})-[^/]+\.parquet")
-            folder.delete(*set(filter(part.fullmatch, folder.sizes("data"))) - _part_names(newest))
-            drafts = (name for name in folder.sizes("snapshots") if name.endswith(DRAFT_SUFFIX))
-            folder.delete(*drafts)
+            spared = self.checkpoints.part_names()
+            ours = re.compile(rf"(data/[^/]+/({'|'.join(runs)})-[^/]+\.parquet)|.*{DRAFT_SUFFIX}")
+            files = [*folder.sizes("data"), *folder.sizes("snapshots")]
+            folder.delete(*set(filter(ours.fullmatch, files)) - newest.part_names - spared)
             for run in runs:
-                folder.delete_tree(f"runs/{run}")
-        if newest.number and not folder.is_remote:
-            current.show(Path(folder.location), newest)
+                if any(run in name for name in spared):
+                    folder.delete(
+                        *set(folder.sizes(f"runs/{run}")) - spared - {f"runs/{run}/started"}
+                    )
+                else:
+                    folder.delete_tree(f"runs/{run}")
+        self.show_newest()
+
+    def show_newest(self) -> None:
+        if not self.folder.is_remote and (newest := newest_snapshot(self.folder)):
+            current.show(Path(self.folder.location), newest)
 
 
 @contextmanager
@@ -70,14 +84,14 @@ def writing(folder: Folder) -> Iterator[Writer]:
             # Before any part, so that a later run knows whose parts to clear away.
             folder.create(f"runs/{writer.run}/started").close()
             yield writer
+        except WebmillError as error:
+            if not isinstance(error, RunnerError | UsageError) and holds_lock():
+                writer.checkpoints.discard()  # to resume would be to meet the same fault
+            raise
         finally:
             writer.settle()
-            if not folder.names("snapshots") and holds_lock():
+            if not (folder.names("snapshots") or folder.names("runs")) and holds_lock():
                 _unmake(folder, with_root=is_new)
-
-
-def _part_names(snapshot: Snapshot) -> set[str]:
-    return {part.name for parts in snapshot.tables.values() for part in parts}
 
 
 def _unmake(folder: Folder, with_root: bool) -> None:

@@ -1,13 +1,12 @@
 """webmill run"""
 
-from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import print_json
 
 
 def run(
@@ -29,31 +28,39 @@ def run(
     unset: Annotated[
         list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")
     ] = None,
+    fetch: Annotated[
+        bool | None,
+        Option(
+            help="Ask the sites again.  [default: yes, unless only later jobs' settings changed]"
+        ),
+    ] = None,
+    accept_changes: Annotated[
+        bool,
+        Option("--accept-changes", help="Go ahead even if a source would lose most of its pages."),
+    ] = False,
     runner: options.RunnerName = "local",
     workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Crawl or read the sources, then index, rank and mine them.
 
-    A store remembers its sources and settings, so without a SOURCE this builds it anew.
+    A store remembers its sources and settings, so without a SOURCE this brings it up to date.
     """
-    from webmill.cli.progress import Progress, print_summary
+    from webmill.cli.run_report import show_run
 
-    with Progress() as progress:
-        report = webmill.run(
-            sources or (),
-            store,
-            only=only or (),
-            also=also or (),
-            conf=conf,
-            settings=options.parse_settings(assignments),
-            unset=unset or (),
-            runner=runner,
-            workers=workers,
-            watcher=progress,
-        )
-    if as_json:
-        for job_report in report.jobs:
-            print_json(asdict(job_report))
-    else:
-        print_summary(report.jobs, f"Snapshot {report.snapshot} is in {store}.")
+    settings = options.parse_settings(assignments)
+    settings |= {} if fetch is None else {"refresh.fetch": fetch}
+    settings |= {"refresh.accept_changes": True} if accept_changes else {}
+    build = partial(
+        webmill.run,
+        sources or (),
+        store,
+        only=only or (),
+        also=also or (),
+        conf=conf,
+        settings=settings,
+        unset=unset or (),
+        runner=runner,
+        workers=workers,
+    )
+    show_run(build, as_json)

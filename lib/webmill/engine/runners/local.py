@@ -4,7 +4,6 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -28,14 +27,13 @@ class LocalRunner:
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers = workers
         self._pool = Pool(workers, __name__)
-        self._folder = TemporaryDirectory(prefix="webmill-shuffle-")
 
     def run(self, stage: Stage) -> Iterator[TaskResult]:
         spills: defaultdict[int, list[Spill]] = defaultdict(list)
         for tasks in stage:
             threads = max(1, self._workers // max(1, len(tasks)))
             calls = [
-                (task, spills.pop(task.number, []), self._folder.name, threads) for task in tasks
+                (task, spills.pop(task.number, []), self._pool.folder, threads) for task in tasks
             ]
             # The largest go first, so that no worker is left alone with one at the end.
             calls.sort(key=lambda call: -_size(*call[:2]))
@@ -43,12 +41,11 @@ class LocalRunner:
                 for spill in written:
                     spills[spill.partition].append(spill)
                 yield result
-        for file in Path(self._folder.name).iterdir():
+        for file in Path(self._pool.folder).iterdir():
             file.unlink()
 
     def close(self) -> None:
         self._pool.close()
-        self._folder.cleanup()
 
 
 def _size(task: TaskSpec, spills: list[Spill]) -> int:

@@ -5,6 +5,7 @@ cost is paid once, the caller's threads are never forked, and its script needs n
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe, wait
+from tempfile import mkdtemp
 from typing import Any, cast
 
 from webmill.errors import WebmillError
@@ -30,11 +32,13 @@ WORKER_ENVIRONMENT = {
 class Pool:
     def __init__(self, size: int, module: str) -> None:
         """Start workers that share what the `warm_up` function of a module loads."""
+        self.folder = mkdtemp(prefix="webmill-")
+        """For the workers' own files. It goes with them, even if the caller is killed."""
         pipes = [Pipe() for _ in range(size)]
         theirs = [end.fileno() for _, end in pipes]
         self._workers = [end for end, _ in pipes]
         self._parent = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, module, *map(str, theirs)],
+            [sys.executable, "-P", "-m", __name__, module, self.folder, *map(str, theirs)],
             pass_fds=theirs,
             stdin=subprocess.PIPE,
             stdout=2,  # a job's print must not land among the results
@@ -71,6 +75,7 @@ class Pool:
                 while True:  # until the worker is gone, so that it writes nothing after this
                     worker.recv_bytes()
             worker.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _serve(connection: Connection) -> None:
@@ -92,10 +97,12 @@ def _portable(error: Exception) -> WebmillError:
     return portable
 
 
-def _fork_workers(module: str, descriptors: list[int]) -> None:
+def _fork_workers(module: str, folder: str, descriptors: list[int]) -> None:
     import_module(module).warm_up()
+    workers = []
     for descriptor in descriptors:
-        if os.fork() == 0:
+        workers.append(os.fork())
+        if workers[-1] == 0:
             for other in set(descriptors) - {descriptor}:
                 os.close(other)
             _serve(Connection(descriptor))
@@ -104,8 +111,10 @@ def _fork_workers(module: str, descriptors: list[int]) -> None:
         os.close(descriptor)
     # Standard input closes when the driver ends, even by SIGKILL. The workers must not outlive it.
     sys.stdin.read()
-    os.killpg(0, signal.SIGKILL)
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _fork_workers(sys.argv[1], [int(descriptor) for descriptor in sys.argv[2:]])
+    _fork_workers(sys.argv[1], sys.argv[2], [int(descriptor) for descriptor in sys.argv[3:]])

@@ -1,0 +1,36 @@
+"""How a job that reads sources passes on, without parsing it, input that it has met before."""
+
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from webmill.arrays import Column, numbers
+from webmill.engine import Plan, Run, Step, Task
+from webmill.index.tables import DOCUMENTS, ORIGINS
+from webmill.kernel import Array
+from webmill.refresh.origins import as_unchanged, reusable
+
+EARLIER_ORIGINS = replace(ORIGINS, name="earlier_origins")
+KNOWN = replace(ORIGINS, name="known_origins", scratch=True)
+
+PLACE_ORIGINS = Step(
+    "place origins",
+    reads=EARLIER_ORIGINS,
+    key="origin",
+    reduce=lambda origins, task: reusable(origins),
+    writes=[KNOWN],
+)
+
+
+def place_origins(run: Run, partitions: int) -> Plan:
+    """Make KNOWN, for a step that shuffles by origin into as many partitions."""
+    run.bind(EARLIER_ORIGINS, run.previous(ORIGINS))
+    yield PLACE_ORIGINS.using(partitions)
+
+
+def pass_on_known(origins: Column, task: Task) -> Array:
+    """Append the earlier documents of these origins to DOCUMENTS. Return which origins had any."""
+    known = task.read(KNOWN, pc.field("origin").isin(origins))
+    task.emit(DOCUMENTS, as_unchanged(known))
+    task.count("unchanged", len(known))
+    return numbers(pc.is_in(origins, known["origin"]))

@@ -1,0 +1,14 @@
+"""What a store keeps."""
+
+from pydantic import Field
+
+from webmill.section import Section
+
+
+class StoreSettings(Section):
+    heading = "store"
+
+    keep: int = Field(7, ge=1)
+    """How many snapshots are kept. Each run deletes older ones, and the parts only they held."""
+    also: list[str] = Field([])
+    """Further jobs that every run includes. --also adds to them."""
