@@ -29,8 +29,14 @@ def test_links():
     assert reason("<a href=y></a>" * 200_001) == "over 200,000 links"
 
 
+def test_links_that_each_repeat_a_long_base():
+    base = f"<base href=/{'b' * 5000}/>"
+    assert len(targets(read(base + "<a href=y></a>" * 9000))[0]) > 5000
+    assert reason(base + "<a href=y></a>" * 20_000) == "too many links for so long an address"
+
+
 def test_an_overlong_address_costs_only_itself():
-    page = read(f"<base href=/{'b' * 3000}/><a href={'a' * 9000}>long</a><a href=y>short</a>")
+    page = read(f"<a href={'a' * 9000}>long</a><a href=y>short</a>")
     assert targets(page) == ["http://site.test/x/y"]
 
 

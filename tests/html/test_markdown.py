@@ -45,3 +45,14 @@ def test_a_very_long_file_is_read_as_it_is_written(monkeypatch):
 
 def test_a_definition_repeated_without_end_is_refused():
     assert reason(f"[a]: /{'x' * 20_000}\n\n" + "[a] " * 500, "text/markdown") == TANGLED
+
+
+def test_nesting_is_kept_or_refused_but_never_dropped():
+    assert read(">" * 90 + "deep", "text/markdown")["text"] == "deep"
+    assert reason(">" * 200 + "deep", "text/markdown") == TANGLED
+
+
+def test_slow_markup_runs_out_of_time(monkeypatch):
+    monkeypatch.setattr(markdown, "SPARE_SECONDS", 0.01)
+    monkeypatch.setattr(markdown, "SECONDS_PER_CHARACTER", 0)
+    assert reason("[" * 200_000, "text/markdown") == TANGLED

@@ -19,7 +19,6 @@ from webmill.table import STRING
 
 MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
 MAX_TITLE_CHARACTERS = 1000
-MAX_BASE_CHARACTERS = 2048  # every link repeats the base
 NEXT_TO_NO_TEXT = 50  # bytes: room for "Loading..." but not for a sentence or two
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
@@ -63,10 +62,7 @@ def _resolved(references: dict[int, str], bases: list[str]) -> list[str | None]:
 
 def _bases(batch: Batch, own_urls: list[str]) -> list[str]:
     declared = _resolved(batch.first(elements.BASE), own_urls)
-    return [
-        base if base and len(base) <= MAX_BASE_CHARACTERS else own
-        for base, own in zip(declared, own_urls, strict=True)
-    ]
+    return [base or own for base, own in zip(declared, own_urls, strict=True)]
 
 
 def _titles(batch: Batch) -> list[str]:

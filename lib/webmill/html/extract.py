@@ -8,9 +8,10 @@ from webmill.html import elements, walk
 from webmill.html.errors import TANGLED, UnreadableError
 from webmill.html.tree import MAX_DEPTH, TreeBuilder
 from webmill.kernel import Array
-from webmill.section import KB
+from webmill.section import KB, MB
 
 MAX_LINKS = 200_000
+MAX_BASE_BYTES = 50 * MB  # in all of a page's links, each of which may repeat its base
 
 
 class Extract(NamedTuple):
@@ -56,10 +57,7 @@ class HtmlExtractor:
             used = walk.walk(document, self._path, *room)
         if used[0] == walk.OVERFLOW:
             raise UnreadableError(TANGLED)
-        page = Extract(*[array[:count].copy() for array, count in zip(room, used, strict=True)])
-        if len(page.notes) > MAX_LINKS and is_link(page.notes).sum() > MAX_LINKS:
-            raise UnreadableError(f"over {MAX_LINKS:,} links")
-        return page
+        return Extract(*[array[:count].copy() for array, count in zip(room, used, strict=True)])
 
 
 def extract_plain(text: str, title: str = "") -> Extract:
@@ -71,6 +69,17 @@ def extract_plain(text: str, title: str = "") -> Extract:
 
 def is_link(notes: Array) -> Array:
     return np.isin(notes[:, walk.KIND], [elements.LINK, elements.FRAME])
+
+
+def refuse_excess_links(page: Extract, url: str) -> None:
+    if len(page.notes) * (len(url) + walk.MAX_VALUE_BYTES) <= MAX_BASE_BYTES:
+        return
+    count, bases = is_link(page.notes).sum(), page.notes[page.notes[:, walk.KIND] == elements.BASE]
+    if count > MAX_LINKS:
+        raise UnreadableError(f"over {MAX_LINKS:,} links")
+    declared = (bases[:1, walk.VALUE_END] - bases[:1, walk.VALUE_START]).sum()
+    if count * (len(url) + declared) > MAX_BASE_BYTES:
+        raise UnreadableError("too many links for so long an address")
 
 
 def _utf8(text: str) -> Array:

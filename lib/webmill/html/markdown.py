@@ -2,15 +2,19 @@
 
 import html
 import re
+import time
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from webmill.html.errors import TANGLED, UnreadableError
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-MAX_CHARACTERS = 1_000_000  # markdown-it takes a second or two for this much prose
+MAX_CHARACTERS = 1_000_000  # markdown-it takes two or three seconds for this much prose
+MAX_NESTING = 100  # markdown-it drops what lies deeper
+# Of processor time. Some runs of brackets take a hundred times as long as prose.
+SPARE_SECONDS, SECONDS_PER_CHARACTER = 2.0, 20 / MAX_CHARACTERS
 MAX_REPETITION = 20  # a link's definition is written out wherever it is used
 
 # YAML between lines of ---, or TOML between lines of +++. Under a mere rule, no key follows.
@@ -32,10 +36,13 @@ def markdown_to_html(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         return f"{head}<pre>{html.escape(text)}</pre>"
     markdown = _markdown()
+    deadline = time.thread_time() + SPARE_SECONDS + SECONDS_PER_CHARACTER * len(text)
     try:
-        tokens = markdown.parse(text)
+        tokens = markdown.parse(text, {"deadline": deadline})
     except RecursionError:
         raise UnreadableError(TANGLED) from None
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):
+        raise UnreadableError(TANGLED)
     inlines = [child for token in tokens for child in token.children or ()]
     for child in inlines:
         if child.type == "html_inline" and _SWALLOWING_TAG.match(child.content):
@@ -65,4 +72,15 @@ def _unquoted(value: str) -> str:
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # most runs meet no Markdown
 
-    return MarkdownIt("js-default", {"html": True})  # CommonMark with tables and strikethrough
+    # CommonMark with tables and strikethrough.
+    markdown = MarkdownIt("js-default", {"html": True, "maxNesting": MAX_NESTING})
+    markdown.block.ruler.before("table", "deadline", _check_deadline)
+    markdown.inline.ruler.before("text", "deadline", _check_deadline)
+    return markdown
+
+
+def _check_deadline(state: Any, *_: Any) -> bool:
+    """A rule that matches nothing."""
+    if time.thread_time() > state.env["deadline"]:
+        raise UnreadableError(TANGLED)
+    return False

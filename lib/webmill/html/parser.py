@@ -8,7 +8,7 @@ from webmill.html.batch import Batch
 from webmill.html.columns import as_table
 from webmill.html.decode import decode_html, decode_plain, refuse_binary
 from webmill.html.errors import TANGLED, UnreadableError
-from webmill.html.extract import Extract, HtmlExtractor, extract_plain
+from webmill.html.extract import Extract, HtmlExtractor, extract_plain, refuse_excess_links
 from webmill.html.markdown import markdown_to_html
 from webmill.html.media import READABLE_TYPES, Format, format_of, media_type
 from webmill.html.pdf import read_pdf
@@ -68,6 +68,7 @@ class Pages:
         return self._html.extract(html)
 
     def _keep(self, extract: Extract, url: str, directives: str) -> None:
+        refuse_excess_links(extract, url)
         self._extracts.append(extract)
         self._urls.append(url)
         self._directives.append(directives)
