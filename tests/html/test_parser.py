@@ -77,6 +77,11 @@ def test_frames_and_areas_are_links_and_nofollow_is_not():
     assert targets(read("<frameset><frame src=/f></frameset>")) == ["http://site.test/f"]
 
 
+def test_a_fragment_alone_leads_to_the_base():
+    assert targets(read("<a href=#top>up</a>")) == []
+    assert targets(read("<a href=#top>up</a><base href=/b>")) == ["http://site.test/b"]
+
+
 def test_a_long_anchor_is_cut_between_characters():
     assert read(f"<a href=y>{'灯' * 200}")["links"][0]["anchor"] == "灯" * 85
 

@@ -19,21 +19,23 @@ class Batch:
         self._values, self._value_offsets = _stack(values)
         self.notes, note_offsets = _stack(notes)
         self.note_pages = owners(note_offsets)
+        self._kinds = self.notes[:, walk.KIND].astype(np.int8)
 
     def values(self, rows: Array) -> pa.Array:
         base = self._value_offsets[self.note_pages[rows]]
-        starts, ends = self.notes[rows, walk.VALUE_START], self.notes[rows, walk.VALUE_END]
-        return gather_strings(self._values, base + starts, base + ends)
+        notes = self.notes.take(rows, axis=0)
+        starts, ends = base + notes[:, walk.VALUE_START], base + notes[:, walk.VALUE_END]
+        return gather_strings(self._values, starts, ends)
 
     def labels(self, rows: Array, max_bytes: int) -> pa.Array:
-        pages = self.note_pages[rows]
-        starts = self.text_offsets[pages] + self.notes[rows, walk.LABEL_START]
-        ends = self.text_offsets[pages] + self.notes[rows, walk.LABEL_END]
+        pages, notes = self.note_pages[rows], self.notes.take(rows, axis=0)
+        starts = self.text_offsets[pages] + notes[:, walk.LABEL_START]
+        ends = self.text_offsets[pages] + notes[:, walk.LABEL_END]
         limits = np.minimum(starts + max_bytes, self.text_offsets[pages + 1])
         return gather_strings(self.text, starts, np.minimum(ends, limits))
 
     def rows(self, kind: int) -> Array:
-        return np.flatnonzero(self.notes[:, walk.KIND] == kind)
+        return np.flatnonzero(self._kinds == kind)
 
     def each(self, kind: int) -> list[tuple[int, str]]:
         """The page and value of every note of a kind."""

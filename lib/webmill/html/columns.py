@@ -100,7 +100,11 @@ def _blocks(batch: Batch) -> pa.Array:
 
 def _links(batch: Batch, bases: list[str], own_urls: list[str], directives: list[str]) -> pa.Array:
     followed = np.array([not forbids(given, "follow") for given in directives], bool)
-    rows = np.flatnonzero(is_link(batch.notes) & followed[batch.note_pages])
+    # Many links are only a fragment, and so stay on a page that declares no other base.
+    rebased = np.array([base != own for base, own in zip(bases, own_urls, strict=True)], bool)
+    written = batch.notes[:, walk.VALUE_END] > batch.notes[:, walk.VALUE_START]
+    may_leave = written | rebased[batch.note_pages]
+    rows = np.flatnonzero(is_link(batch.notes) & may_leave & followed[batch.note_pages])
     anchors = pc.ascii_trim_whitespace(batch.labels(rows, MAX_ANCHOR_BYTES))
     return resolve_links(batch.note_pages[rows], batch.values(rows), anchors, bases, own_urls)
 

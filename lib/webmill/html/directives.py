@@ -1,6 +1,7 @@
 """Read what a page tells robots, and where it sends browsers."""
 
 import re
+from functools import lru_cache
 
 # "max-image-preview: none" is a setting with a value, not the directive "none".
 _DIRECTIVE = re.compile(r"max-[\w-]+\s*:\s*[\w-]+|[\w-]+")
@@ -10,6 +11,7 @@ _REFRESH = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def forbids(directives: str, action: str) -> bool:
     """Whether robots directives forbid us to "index" or to "follow"."""
     return not {f"no{action}", "none"}.isdisjoint(_DIRECTIVE.findall(directives.lower()))

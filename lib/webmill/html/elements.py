@@ -23,7 +23,7 @@ IS_ROBOTS = 1 << 13
 IS_DATA = 1 << 14  # a script that is not run
 INHERITED = HEADING | VERBATIM | DRAWING | CONTENT | TEMPLATE
 
-# Kinds of note: what the walk records beside the text.
+# Kinds of note: what the walk records beside the text. The two kinds of link come first.
 LINK, FRAME, BASE, CANONICAL, REFRESH, ROBOTS, TITLE, LANGUAGE, SCRIPT = range(1, 10)
 
 _HEADINGS = "h1 h2 h3 h4 h5 h6"

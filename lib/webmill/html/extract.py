@@ -57,7 +57,9 @@ class HtmlExtractor:
             used = walk.walk(document, self._path, *room)
         if used[0] == walk.OVERFLOW:
             raise UnreadableError(TANGLED)
-        return Extract(*[array[:count].copy() for array, count in zip(room, used, strict=True)])
+        return Extract._make(
+            [array[:count].copy() for array, count in zip(room, used, strict=True)]
+        )
 
 
 def extract_plain(text: str, title: str = "") -> Extract:
@@ -68,7 +70,7 @@ def extract_plain(text: str, title: str = "") -> Extract:
 
 
 def is_link(notes: Array) -> Array:
-    return np.isin(notes[:, walk.KIND], [elements.LINK, elements.FRAME])
+    return notes[:, walk.KIND] <= elements.FRAME
 
 
 def refuse_excess_links(page: Extract, url: str) -> None:

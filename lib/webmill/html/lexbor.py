@@ -53,7 +53,7 @@ def _string_function(name: str) -> Callable[..., Any]:
 
 
 def _member(position: int, result: Any = types.int64) -> Callable[..., Any]:
-    """Read a structure's member that has no accessor, by its position in 8-byte words."""
+    """Read a structure's member by its position in 8-byte words."""
     kind = ir.ArrayType(WORD, 2) if result is _STRING else WORD
 
     def read(builder: Any, structure: Any) -> Any:
@@ -78,16 +78,16 @@ node_arena = _function("lxb_html_document_mraw_noi")
 text_arena = _function("lxb_html_document_mraw_text_noi")
 array_length = _function("lexbor_array_length_noi")
 
-first_child = _function("lxb_dom_node_first_child_noi")
-next_sibling = _function("lxb_dom_node_next_noi")
-parent = _function("lxb_dom_node_parent_noi")
-tag_of = _function("lxb_dom_node_tag_id_noi")
 first_attribute = _function("lxb_dom_element_first_attribute_noi")
 next_attribute = _function("lxb_dom_element_next_attribute_noi")
 name_of = _string_function("lxb_dom_attr_local_name_noi")
 value_of = _string_function("lxb_dom_attr_value_noi")
 
 # These positions are why setup.cfg pins selectolax. The tests of the walk and the limits read each.
+tag_of = _member(1)  # lxb_dom_node_t.local_name
+next_sibling = _member(5)  # lxb_dom_node_t.next
+parent = _member(7)  # lxb_dom_node_t.parent
+first_child = _member(8)  # lxb_dom_node_t.first_child
 text_of = _member(12, _STRING)  # lxb_dom_character_data_t.data
 open_elements = _member(4)  # lxb_html_tree_t.open_elements
 open_formatting = _member(5)  # lxb_html_tree_t.active_formatting

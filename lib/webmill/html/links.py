@@ -7,7 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill import urls
-from webmill.arrays import encode, first_rows, group_into_lists, join, numbers
+from webmill.arrays import (
+    buffers,
+    encode,
+    first_rows,
+    gather_strings,
+    group_into_lists,
+    join,
+    numbers,
+)
 from webmill.index.tables import LINK
 from webmill.kernel import Array
 from webmill.table import STRING
@@ -48,7 +56,9 @@ def _resolve_pairs(
     """Resolve each of some references against its base. What leads to no page becomes ""."""
     plain = pc.match_substring_regex(references, _PLAIN_FILE)
     folders = pc.ascii_rtrim(references, _NAME_CHARACTERS)
-    names = pc.if_else(plain, pc.replace_substring_regex(references, "^.*/", ""), "")
+    text, ends = buffers(references)
+    starts = np.where(numbers(plain), ends[:-1] + np.diff(buffers(folders)[1]), ends[1:])
+    names = gather_strings(text, starts, ends[1:])
     heads = pc.if_else(plain, pc.if_else(pc.equal(folders, ""), "./", folders), references)
     head_codes, heads = encode(heads)
     pair_codes, base_rows, head_rows = _distinct_pairs(base_rows, head_codes[reference_rows])
