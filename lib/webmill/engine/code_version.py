@@ -41,4 +41,5 @@ def _sources(folder: Traversable) -> Iterator[Traversable]:
 def _libraries() -> str:
     """A new stemmer or parser gives other terms."""
     required = (line for line in metadata.requires("webmill") or () if ";" not in line)
-    return " ".join(metadata.version(re.split(r"[^\w.-]", line)[0]) for line in required)
+    names = (re.split(r"[^\w.-]", line)[0] for line in required)
+    return " ".join(found.version for name in names for found in metadata.distributions(name=name))
