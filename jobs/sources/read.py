@@ -1,54 +1,81 @@
-"""Read folders and files of records into documents."""
+"""Read folders, web archives and files of records into documents."""
 
-import os
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterable
 
 import pyarrow as pa
 
-from webmill.engine import Job, Step, Task
+from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.index.tables import DOCUMENTS
-from webmill.section import MB
-from webmill.sources.formats import PAGE_FORMATS
-from webmill.sources.listing import list_pieces
-from webmill.sources.page_files import read_files
-from webmill.sources.record_documents import WANTED, as_documents
-from webmill.sources.records import read_records
+from webmill.sources.batches import Reader, Unparsed
+from webmill.sources.pieces import list_pieces
 from webmill.sources.settings import ReadSettings
-from webmill.sources.tables import PIECES, SOURCES
-
-TASK_BYTES = 8 * MB
+from webmill.sources.tables import BATCHES, PIECES, SOURCES, Piece
 
 
 def list_sources(sources: pa.Table, task: Task) -> None:
     """Write the pieces as parts of about equal work, each of which becomes one task."""
+    settings = task.settings(ReadSettings)
     for source in sources.to_pylist():
-        pieces, size = [], 0
-        for piece in list_pieces(source["location"], task.skip):
-            pieces.append(piece | {"prefix": source["prefix"] or ""})
-            if (size := size + piece["size"]) >= TASK_BYTES:
-                task.emit(PIECES, pa.Table.from_pylist(pieces, PIECES.schema))
-                pieces, size = [], 0
-        task.emit(PIECES, pa.Table.from_pylist(pieces, PIECES.schema))
+        for pieces in list_pieces(source["location"], source["prefix"] or "", settings, task.skip):
+            rows = [piece._asdict() for piece in pieces]
+            task.emit(PIECES, pa.Table.from_pylist(rows, PIECES.schema))
 
 
 def read_pieces(pieces: pa.Table, task: Task) -> None:
-    rows = pieces.to_pylist()
-    if files := [row for row in rows if row["format"] in PAGE_FORMATS.values()]:
-        emit(read_files(files, task.settings(ReadSettings), task.skip), task)
-    records = [row for row in rows if row["format"] not in PAGE_FORMATS.values()]
-    for raw_path, same_file in groupby(records, itemgetter("path")):
-        path, groups = os.fsdecode(raw_path), [row["row_group"] for row in same_file]
-        for batch in read_records(path, WANTED, task.skip, groups):
-            emit(as_documents(batch, path, rows[0]["prefix"], task.skip), task)
+    """Parse each batch here, or leave it for a task of its own if its piece is bulky."""
+    reader = Reader(task.settings(ReadSettings), task.skip)
+
+    def documents() -> Iterable[pa.Table]:
+        for batch in reader.cut(Piece(**row) for row in pieces.to_pylist()):
+            if reader.is_worth_sharing(batch):
+                task.emit(BATCHES, pa.Table.from_pylist([batch.to_row()], BATCHES.schema))
+            else:
+                yield reader.parse(batch)
+
+    emit(documents(), task)
 
 
-def emit(documents: pa.Table, task: Task) -> None:
-    task.count("documents", len(documents))
-    task.emit(DOCUMENTS, documents)
+def parse_batches(batches: pa.Table, task: Task) -> None:
+    reader = Reader(task.settings(ReadSettings), task.skip)
+    emit((reader.parse(Unparsed.from_row(row)) for row in batches.to_pylist()), task)
 
 
-JOB = Job(
-    Step("list", reads=SOURCES, split_bytes=1, map=list_sources, writes=[PIECES]),
-    Step("read", reads=PIECES, split_bytes=1, map=read_pieces, appends=[DOCUMENTS]),
+def emit(tables: Iterable[pa.Table], task: Task) -> None:
+    """Many small files share a part."""
+    waiting, size, part_bytes = [], 0, task.settings(ReadSettings).task_bytes // 2
+    for documents in tables:
+        task.count("documents", len(documents))
+        waiting.append(documents)
+        if (size := size + documents.nbytes) >= part_bytes:
+            task.emit(DOCUMENTS, pa.concat_tables(waiting))
+            waiting, size = [], 0
+    if waiting:
+        task.emit(DOCUMENTS, pa.concat_tables(waiting))
+
+
+LIST = Step("list", reads=SOURCES, split_bytes=1, map=list_sources, writes=[PIECES])
+READ = Step(
+    "read", reads=PIECES, split_bytes=1, map=read_pieces, writes=[BATCHES], appends=[DOCUMENTS]
 )
+PARSE = Step("parse", reads=BATCHES, split_bytes=1, map=parse_batches, appends=[DOCUMENTS])
+
+
+def plan(run: Run) -> Plan:
+    """Leave the documents after any crawled ones, in the order of their pieces."""
+    crawled = len(run.parts(DOCUMENTS))
+    yield LIST
+    yield READ
+    if batches := run.parts(BATCHES):
+        before = run.parts(DOCUMENTS)
+        yield PARSE
+        # Task n parsed part n of the batches, whose partition is the number of its pieces' part.
+        parsed = [
+            part._replace(partition=batches[part.partition].partition)
+            for part in run.parts(DOCUMENTS)[len(before) :]
+        ]
+        in_order = sorted([*before[crawled:], *parsed], key=lambda part: part.partition)
+        run.bind(DOCUMENTS, [*before[:crawled], *in_order])
+        run.bind(BATCHES, [])
+
+
+JOB = Job(LIST, READ, PARSE, plan=plan)

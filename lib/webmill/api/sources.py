@@ -1,21 +1,25 @@
 """Tell what a user's sources are, and hand them to the jobs that read them."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from webmill import urls
 from webmill.api.settings import PathLike
 from webmill.crawl.tables import SEEDS
 from webmill.engine.driver import Driver
 from webmill.errors import UsageError, WebmillError
-from webmill.sources.files import lines
-from webmill.sources.formats import PAGE_FORMATS, RECORD_FORMATS, format_of
+from webmill.sources.files import printable
+from webmill.sources.formats import format_of
+from webmill.sources.listing import expand, find_file, has_folder
+from webmill.sources.lists import HOST, names_a_collection, read_list
 from webmill.sources.tables import SOURCES
+from webmill.store import s3
 from webmill.store.snapshot import Source
+
+SIGNED = re.compile(r"[?&][\w-]*(sig|signature|token|key|credential)=", re.IGNORECASE)
 
 
 def add_sources(known: list[Source], given: Iterable[PathLike]) -> list[Source]:
@@ -28,40 +32,64 @@ def add_sources(known: list[Source], given: Iterable[PathLike]) -> list[Source]:
 
 
 def put_sources(driver: Driver, sources: list[Source]) -> None:
-    seeds = []
+    all_seeds = []
     for source in sources:
-        if addresses := _seeds_of(source.location):
-            seeds += addresses
-        else:
+        seeds, is_read = _use_of(source.location)
+        # A file keeps its first use, so that an edit cannot turn its text into a crawl.
+        if seeds and source.prefix is not None:
+            raise WebmillError(
+                f"{source.location} was read as a file of pages, and is now a list of URLs: "
+                "to crawl them, give it another name"
+            )
+        if not seeds and not is_read:
+            raise WebmillError(f"{source.location} lists nothing")
+        all_seeds += seeds
+        if is_read:
             driver.put(SOURCES, {"location": [source.location], "prefix": [source.prefix]})
-    driver.put(SEEDS, {"url": seeds})
+    driver.put(SEEDS, {"url": all_seeds})
 
 
 def _locate(given: PathLike) -> str:
     written = os.fspath(given)
+    if s3.is_s3(written):
+        return "s3://{}/{}".format(*s3.split(written)).rstrip("/")
     if re.match(r"[A-Za-z][\w+.-]*://", written):
-        return urls.seed_url(written)
+        url = urls.seed_url(written)
+        if names_a_collection(url) and SIGNED.search(url):
+            raise UsageError(
+                f"{url.partition('?')[0]} was given with a key, which would be stored: "
+                "download the file, or name it as s3://BUCKET/KEY"
+            )
+        return url
+    if printable(written) != written:
+        raise UsageError(f"the name {printable(written)} is not UTF-8: rename it")
     path = Path(written).expanduser().absolute()
-    if not written or not (path.exists() or glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        looks_like_host = re.fullmatch(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/.*)?", written)
-        is_site = looks_like_host and not format_of(written)
+    if not written or not (path.exists() or expand(str(path))[1]):
+        is_site = HOST.fullmatch(written) and not format_of(written)
         hint = f"; for a site, write https://{written}" if is_site else ""
         raise WebmillError(f"there is no file or folder {written}{hint}")
-    if path.is_file() and not format_of(written) and not _seeds_of(str(path)):
-        suffixes = " ".join([*PAGE_FORMATS, *RECORD_FORMATS])
-        raise UsageError(
-            f"{written} is neither a list of URLs nor a file ending in one of {suffixes}"
-        )
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise UsageError(f"{written} is a pipe or a device, which cannot be read again: save it")
     return os.path.normpath(path)
+
+
+def _use_of(location: str) -> tuple[list[str], bool]:
+    """The URLs to crawl from, and whether there are files to read."""
+    if urls.is_web(location):
+        return ([], True) if names_a_collection(location) else ([location], False)
+    if find_file(location) and (listed := read_list(location)):
+        return listed[0], bool(listed[1])
+    return [], True
 
 
 def _prefix(location: str, earlier: list[Source]) -> str | None:
     taken = {source.prefix for source in earlier if source.prefix is not None}
-    if _seeds_of(location):
+    if _use_of(location)[0]:
         return None
     if not taken:
         return ""
-    name = next(part for part in reversed(Path(location).parts) if not set(part) & set("*?"))
+    parts = PurePosixPath(location.partition("?")[0] if urls.is_web(location) else location).parts
+    name = next(part for part in reversed(parts) if not set(part) & set("*?"))
     names = (f"{name}/" if n == 1 else f"{name}-{n}/" for n in count(1))
     return next(
         prefix
@@ -72,23 +100,5 @@ def _prefix(location: str, earlier: list[Source]) -> str | None:
 
 def _is_folder_of_first(prefix: str, sources: list[Source]) -> bool:
     """The first source's ids have no prefix, so one of its folders could pass for one."""
-    return any(Path(source.location, prefix).is_dir() for source in sources if source.prefix == "")
-
-
-def _seeds_of(location: str) -> list[str]:
-    """The URLs that a source is: itself, or the lines of a text file that begins with one."""
-    if urls.is_web(location):
-        return [location]
-    if not Path(location).is_file() or format_of(location) not in (None, "text"):
-        return []
-    entries = (line.strip() for line in lines(location))
-    written = (entry for entry in entries if entry and not entry.startswith("#"))
-    try:
-        first = next(written, "")
-    except WebmillError:  # not text at all
-        return []
-    return (
-        [urls.seed_url(url) for url in (first, *written)]
-        if urls.is_web(first) and " " not in first
-        else []
-    )
+    first = next(source.location for source in sources if source.prefix == "")
+    return has_folder(first, prefix)

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,13 @@ from webmill.index.tables import PAGES
 from webmill.table import STRING
 
 MAX_COLUMNS = 500
-TYPES = {"text": STRING, "integer": pa.int64(), "number": pa.float64(), "truth": pa.bool_()}
+TYPES = {
+    "text": STRING,
+    "integer": pa.int64(),
+    "number": pa.float64(),
+    "truth": pa.bool_(),
+    "time": pa.timestamp("us", "UTC"),
+}
 
 
 def attribute(name: str, value: Any) -> dict[str, str]:
@@ -24,6 +31,10 @@ def attribute(name: str, value: Any) -> dict[str, str]:
         kind = "truth"
     elif isinstance(value, int):
         kind = "integer" if abs(value) < 1 << 63 else "text"
+    elif isinstance(value, datetime):
+        kind, value = "time", value.astimezone(UTC).isoformat()
+    elif isinstance(value, bytes):
+        kind, value = "text", value.hex()
     else:
         kind = "number" if isinstance(value, float) else "text"
     nested = isinstance(value, list | dict)

@@ -1,1 +1,1 @@
-"""Local input: folders of files, and files of records."""
+"""Input that is not crawled: folders, web archives and files of records."""

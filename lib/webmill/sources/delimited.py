@@ -1,84 +1,115 @@
 """Read CSV and TSV files as people save them. Every cell stays the text that it is."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, product
+import io
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 
-from webmill.errors import WebmillError
+from webmill.html.decode import decode_plain
 from webmill.section import MB
-from webmill.sources.files import encoding_of, lines, open_bytes
+from webmill.sources.columns import Wanted, check_names, column_name, has_columns, missing_columns
+from webmill.sources.files import Skip, open_utf8, printable, reading
+from webmill.sources.quoting import whole_rows
 from webmill.table import STRING
 
 DELIMITERS = ",\t;|"
 LINES_ABOVE_HEADER = 50
-BLOCK_BYTES = 16 * MB  # also the longest row
-
-Wanted = Sequence[Sequence[str]]
-"""The columns that a file must have: one of each group."""
+HEADER_BYTES = MB // 8
 
 
-def column_name(written: str) -> str:
-    return written.strip().lower()
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
 
 
-def has_columns(names: Sequence[str], wanted: Wanted) -> bool:
-    return all(set(group) & set(names) for group in wanted)
+def find_header(path: str, wanted: Wanted) -> Header | None:
+    """Titles may stand above a header. Columns that are wanted by number need none."""
+    head = _first_lines(path)
+    for number, line in enumerate(head, 1):
+        for delimiter in DELIMITERS:
+            names = [column_name(cell) for cell in split_cells(line, delimiter)]
+            is_whole = len(names) > 1 or not set(line) & set(DELIMITERS)
+            if is_whole and has_columns([name for name in names if not name.isdigit()], wanted):
+                return Header(number, delimiter, names)
+    first = next(filter(None, head), "")
+    delimiter = "\t" if "\t" in first else max(DELIMITERS, key=first.count)
+    numbers = [str(place) for place, _ in enumerate(split_cells(first, delimiter), 1)]
+    return Header(0, delimiter, numbers) if has_columns(numbers, wanted) else None
 
 
-def missing_columns(path: str, wanted: Wanted, found: Sequence[str]) -> WebmillError:
-    needed = " and ".join(" or ".join(group) for group in wanted)
-    return WebmillError(
-        f"{path} needs the columns {needed}; found {', '.join(found)[:200] or 'none'}"
-    )
-
-
-def find_header(path: str, wanted: Wanted) -> tuple[int, str, list[str]] | None:
-    """The number of the header's line, its delimiter and its names. Titles may stand above it."""
-    head = enumerate(islice(lines(path), LINES_ABOVE_HEADER), 1)
-    for (number, line), delimiter in product(head, DELIMITERS):
-        cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
-        names = [column_name(cell) for cell in cells]
-        is_whole = len(names) > 1 or not set(line) & set(DELIMITERS)
-        if is_whole and has_columns(names, wanted):
-            return number, delimiter, names
-    return None
+def split_cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def read_delimited(
-    path: str, wanted: Wanted, bad_row: Callable[[int, str], None]
-) -> Iterator[pa.RecordBatch]:
+    path: str, wanted: Wanted, batch_bytes: int, max_bytes: int, skip: Skip
+) -> Iterator[pa.Table]:
     if not (header := find_header(path, wanted)):
-        raise missing_columns(path, wanted, list(islice(filter(None, lines(path)), 1)))
-    header_line, delimiter, names = header
-    if repeated := [name for name in names if name and names.count(name) > 1]:
-        raise WebmillError(f"{path} has two columns called {repeated[0]}: rename one")
-    all_names = [name or f" {place}" for place, name in enumerate(names)]
+        raise missing_columns(path, wanted, list(islice(filter(None, _first_lines(path)), 1)))
+    check_names(path, header.names, wanted)
+    with _open(path) as file:
+        for _ in range(header.line):
+            file.readline(HEADER_BYTES)
+        line = header.line + 1
+        for block in whole_rows(file, header.delimiter, batch_bytes, max_bytes):
+            if block is None:
+                skip(f"{printable(path)}:{line}", "larger than read.max_bytes", "")
+                line += 1
+                continue
+            text = decode_plain(block.encode("latin-1"))
+            try:
+                yield _parse_regular(text, header)
+            except pa.ArrowInvalid:
+                yield _parse_ragged(text, header, wanted, f"{printable(path)}", line, skip)
+            line += block.count("\n")
 
-    def on_bad_row(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f"{delimiter} \t"):
-            bad_row(row.number, f"{row.actual_columns} cells under {row.expected_columns} headings")
-        return "skip"
 
-    with open_bytes(path) as file:
-        yield from pyarrow.csv.open_csv(
-            file,
-            pyarrow.csv.ReadOptions(
-                skip_rows=header_line,
-                column_names=all_names,
-                encoding=encoding_of(path),
-                block_size=BLOCK_BYTES,
-                use_threads=False,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_bad_row
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(all_names, STRING),
-                include_columns=[name for name in names if name],
-                null_values=[""],
-                strings_can_be_null=True,
-            ),
-        )
+def _open(path: str) -> io.TextIOWrapper:
+    """One character a byte, and one kind of line end."""
+    return io.TextIOWrapper(open_utf8(path), "latin-1")
+
+
+def _first_lines(path: str) -> list[str]:
+    with reading(path), _open(path) as file:
+        head = [file.readline(HEADER_BYTES).rstrip("\n") for _ in range(LINES_ABOVE_HEADER)]
+    return decode_plain("\n".join(head).encode("latin-1")).split("\n")
+
+
+def _parse_regular(text: str, header: Header) -> pa.Table:
+    content = text.encode()
+    all_names = [name or f" {place}" for place, name in enumerate(header.names)]
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(content),
+        pyarrow.csv.ReadOptions(
+            column_names=all_names, block_size=len(content) + 1, use_threads=False
+        ),
+        pyarrow.csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(all_names, STRING),
+            include_columns=[name for name in header.names if name],
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+
+
+def _parse_ragged(
+    text: str, header: Header, wanted: Wanted, path: str, first_line: int, skip: Skip
+) -> pa.Table:
+    """Arrow refuses a row of another width, which is fine if only empty cells differ."""
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    names, rows, line = header.names, [], first_line
+    reader = csv.reader(io.StringIO(text), delimiter=header.delimiter)
+    for cells in reader:
+        if has_columns(names[: len(cells)], wanted) and not "".join(cells[len(names) :]).strip():
+            rows.append({name: cell or None for name, cell in zip(names, cells, strict=False)})
+        elif "".join(cells).strip():
+            detail = f"{len(cells)} cells under {len(names)} headings"
+            skip(f"{path}:{line}", "malformed record", detail)
+        line = first_line + reader.line_num
+    return pa.Table.from_pylist(rows, pa.schema({name: STRING for name in names if name}))

@@ -1,28 +1,69 @@
-"""Tell a file's format from its name."""
+"""Tell a file's format from its name or, failing that, from how it begins."""
 
-from pathlib import PurePath
+import codecs
+import re
+from posixpath import splitext
 
-PAGE_FORMATS = {
-    **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml"], "html"),
-    **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text"),
+PAGE_TYPES = {
+    "html": "text/html",
+    "markdown": "text/markdown",
+    "pdf": "application/pdf",
+    "text": "text/plain",
 }
-RECORD_FORMATS = {
-    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
-    **dict.fromkeys([".csv", ".tsv"], "csv"),
-    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+"""The formats in which a file is one page, and their media types."""
+RECORD_FORMATS = ("jsonl", "csv", "parquet")
+COLLECTION_FORMATS = (*RECORD_FORMATS, "archive", "trec")
+"""The formats in which a file holds many pages."""
+
+SUFFIXES = {
+    "html": ".html .htm .xhtml .shtml",
+    "markdown": ".md .markdown",
+    "pdf": ".pdf",
+    "jsonl": ".jsonl .ndjson",
+    "csv": ".csv .tsv .tab",
+    "parquet": ".parquet .pq",
+    "archive": ".warc .wet .wat .arc",
+    "trec": ".trec .trectext .trecweb",
+    "paths": ".paths",
 }
-COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
+FORMATS = {suffix: kind for kind, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
+COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
+
+SNIFFED_BYTES = 8192
+BEGINNINGS = {
+    "pdf": rb"%PDF-",
+    "archive": rb"WARC/[01]\.\d+\r?\n|filedesc://",
+    "parquet": rb"PAR1\x15",
+    "trec": rb"\s*<DOC>\s*<DOCNO>",
+    "html": rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]",
+    "secret": rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY",
+}
 
 
 def compression_of(path: str) -> str | None:
-    return COMPRESSIONS.get(PurePath(path).suffix.lower())
+    return COMPRESSIONS.get(splitext(_name(path))[1])
 
 
 def suffix_of(path: str) -> str:
     """The last suffix that is not a compression's, in lower case."""
-    name = PurePath(path)
-    return PurePath(name.stem).suffix.lower() if compression_of(path) else name.suffix.lower()
+    stem, suffix = splitext(_name(path))
+    return splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
 def format_of(path: str) -> str | None:
-    return PAGE_FORMATS.get(suffix := suffix_of(path)) or RECORD_FORMATS.get(suffix)
+    return FORMATS.get(suffix_of(path))
+
+
+def format_by_content(head: bytes) -> str:
+    """One of the formats above, or else "binary"."""
+    head = head.removeprefix(codecs.BOM_UTF8)
+    for kind, beginning in BEGINNINGS.items():
+        if re.match(beginning, head, re.IGNORECASE):
+            return kind
+    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return "binary" if b"\0" in head and not is_wide else "text"
+
+
+def _name(path: str) -> str:
+    name = path.lower()
+    return name.partition("?")[0] if name.startswith(("http://", "https://")) else name

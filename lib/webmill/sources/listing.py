@@ -1,77 +1,195 @@
-"""List the files of a source: a file, a folder or a glob."""
+"""List the files of a source: a file, a folder or a glob, on disk or on S3."""
 
 import glob
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import pyarrow.parquet as pq
+from pyarrow import fs
 
+from webmill import urls
 from webmill.errors import WebmillError
-from webmill.sources.files import reading
-from webmill.sources.formats import RECORD_FORMATS, format_of
+from webmill.sources.files import ContentError, Skip, on_s3, printable, reading
+from webmill.sources.web_file import web_status
+from webmill.store import s3
 from webmill.table import STORE_MARKER
 
-Skip = Callable[[str, str, str], None]
-"""Told of each thing that is left out: what, why, and any detail."""
+WILDCARD = re.compile(r"[*?\[]")
 
 
-def list_files(location: str, skip: Skip) -> list[tuple[str, str]]:
-    """Each file's path and its name inside the source, in the order of the names."""
-    path = Path(location)
-    if path.is_dir():
-        root, files = path, list(_walk(location, skip))
-    elif path.exists():
-        root, files = path.parent, [location]
-    else:
-        root = next(parent for parent in path.parents if parent.is_dir())
-        matches = glob.glob(location, recursive=True)  # noqa: PTH207 (the pattern is absolute)
-        files = [match for match in matches if Path(match).is_file()]
-        if not files:
-            raise WebmillError(f"there is no file or folder {location}")
+class File(NamedTuple):
+    path: str
+    name: str
+    """Its path inside the source."""
+    size: int
+    modified: int | None
+    is_named: bool = True
+    """Given by name or by pattern, and not found in a folder."""
+
+
+def list_files(location: str, skip: Skip, exclude: Sequence[str] = ()) -> list[File]:
+    """In the order of their names."""
+    if file := find_file(location):
+        return [file]
+    with reading(location):
+        files = _on_s3(location, skip) if s3.is_s3(location) else _on_disk(location, skip, exclude)
+        kept = []
+        for file in files:
+            if matches(file.name, exclude):
+                skip(printable(file.path), "matches read.exclude", "")
+            else:
+                kept.append(file)
+    return sorted(kept, key=lambda file: file.name)
+
+
+def find_file(path: str) -> File | None:
+    """The one file at a path or URL, if there is one."""
+    name = printable(path.rpartition("/")[2])
+    if urls.is_web(path):
+        return File(path, name.partition("?")[0], *web_status(path))
+    with reading(path):
+        if s3.is_s3(path):
+            filesystem, key = on_s3(path)
+            found = filesystem.get_file_info(key)
+            return File(path, name, found.size, found.mtime_ns) if found.is_file else None
+        return _local_file(path, name) if Path(path).is_file() else None
+
+
+def has_folder(location: str, name: str) -> bool:
+    """Whether the names of a source's files can begin with this folder."""
+    if urls.is_web(location) or find_file(location):
+        return False
+    if s3.is_s3(location):
+        return _is_s3_folder(f"s3://{_split_on_s3(location)[0]}/{name}")
+    return Path(location if Path(location).is_dir() else _root_of(location), name).is_dir()
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    """A pattern with a slash starts from the top of the source; any other, from any depth."""
+    return any(
+        _fits(
+            name.split("/"), [*([] if "/" in each else ["**"]), *each.strip("/").split("/"), "**"]
+        )
+        for each in patterns
+    )
+
+
+def expand(pattern: str) -> tuple[Path, list[Path]]:
+    """The deepest folder that a local glob names, which is no pattern itself, and the matches."""
+    root = _root_of(pattern)
+    rest = str(Path(pattern).relative_to(root))
+    found = glob.glob(rest, root_dir=root, recursive=True)  # noqa: PTH207 (it omits hidden files)
+    return root, [root / match for match in found]
+
+
+def _root_of(pattern: str) -> Path:
+    return next(parent for parent in Path(pattern).parents if parent.is_dir())
+
+
+def _on_disk(location: str, skip: Skip, exclude: Sequence[str]) -> Iterator[File]:
+    root = Path(location)
+    if root.is_dir():
+        yield from _walk(root, root, skip, exclude)
+        return
+    root, found = expand(location)
+    if not found:
+        raise WebmillError(f"there is no file or folder {printable(location)}")
+    for path in found:
+        if _is_in_store(path, root):
+            continue
+        if path.is_file():
+            yield _local_file(str(path), printable(str(path.relative_to(root))))
+        elif path.is_dir() and "**" not in location:
+            yield from _walk(path, root, skip, exclude)
+
+
+def _walk(folder: Path, root: Path, skip: Skip, exclude: Sequence[str]) -> Iterator[File]:
+    real_folder, waiting = folder.resolve(), [str(folder)]
     start = len(str(root).rstrip("/")) + 1
-    return sorted(((file, printable(file[start:])) for file in files), key=lambda file: file[1])
-
-
-def list_pieces(location: str, skip: Skip) -> Iterator[dict[str, Any]]:
-    files = [(path, name, format_of(name)) for path, name in list_files(location, skip)]
-    # The CSV files among a site's pages are its downloads, not more pages.
-    is_site = Path(location).is_dir() and any(kind == "html" for _, _, kind in files)
-    for path, name, kind in files:
-        piece = {"path": os.fsencode(path), "name": name, "format": kind}
-        if kind is None or (is_site and kind in RECORD_FORMATS.values()):
-            skip(printable(path), "not HTML or text", "")
-        elif kind == "parquet":
-            with reading(path):
-                metadata = pq.read_metadata(path)
-            for group in range(metadata.num_row_groups):
-                yield piece | {
-                    "row_group": group,
-                    "size": metadata.row_group(group).total_byte_size,
-                }
-        else:
-            yield piece | {"size": Path(path).stat().st_size}
-
-
-def printable(path: str) -> str:
-    """A path as text, with any bytes that are not UTF-8 written as escapes."""
-    return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def _walk(folder: str, skip: Skip) -> Iterator[str]:
-    root, waiting = Path(folder).resolve(), [folder]
     while waiting:
-        with reading(current := waiting.pop()), os.scandir(current) as scan:
-            entries = list(scan)
+        try:
+            with reading(current := waiting.pop()), os.scandir(current) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+        except ContentError as error:
+            if current == str(folder):
+                raise
+            skip(printable(current), "unreadable folder", str(error))
+            continue
+        if any(entry.name == STORE_MARKER for entry in entries):
+            continue
         for entry in entries:
+            path, name = printable(entry.path), printable(entry.path[start:])
             if entry.name.startswith("."):
-                skip(printable(entry.path), "hidden", "")
-            elif entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(root):
-                skip(printable(entry.path), "links to outside its folder", "")
-            elif entry.is_file():
-                yield entry.path
-            elif not entry.is_dir(follow_symlinks=False):
-                skip(printable(entry.path), "not a file", "")
-            elif not Path(entry.path, STORE_MARKER).exists():
-                waiting.append(entry.path)
+                skip(path, "hidden", "")
+            elif entry.is_dir(follow_symlinks=False):
+                if matches(name, exclude):
+                    skip(path, "matches read.exclude", "")
+                else:
+                    waiting.append(entry.path)
+            elif entry.is_symlink() and not _leads_into(entry.path, real_folder):
+                skip(path, "links to outside its folder", "")
+            elif os.path.isfile(entry.path):  # noqa: PTH113 (false for a loop of links too)
+                yield _local_file(entry.path, name)._replace(is_named=False)
+            else:
+                skip(path, "not a file", "")
+
+
+def _leads_into(link: str, folder: Path) -> bool:
+    return Path(os.path.realpath(link)).is_relative_to(folder)
+
+
+def _is_in_store(path: Path, root: Path) -> bool:
+    return any((root / inner / STORE_MARKER).exists() for inner in path.relative_to(root).parents)
+
+
+def _local_file(path: str, name: str) -> File:
+    status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
+    return File(path, name, status.st_size, status.st_mtime_ns)
+
+
+def _on_s3(location: str, skip: Skip) -> Iterator[File]:
+    root, pattern = _split_on_s3(location)
+    selector = fs.FileSelector(root, recursive=True, allow_not_found=True)
+    objects = on_s3(location)[0].get_file_info(selector)
+    stores = tuple(
+        f.path.removesuffix(STORE_MARKER) for f in objects if f.base_name == STORE_MARKER
+    )
+    names = {f.path[len(root) + 1 :]: f for f in objects if f.is_file}
+    names = {name: f for name, f in names.items() if not pattern or matches(name, [f"/{pattern}"])}
+    if not names:
+        raise WebmillError(f"there is no file or folder {location}")
+    for name, found in names.items():
+        if found.path.startswith(stores):
+            continue
+        if "/." in f"/{name}":
+            skip(f"s3://{found.path}", "hidden", "")
+        else:
+            is_named = _fits(name.split("/"), pattern.split("/"))
+            yield File(f"s3://{found.path}", name, found.size, found.mtime_ns, is_named)
+
+
+def _split_on_s3(location: str) -> tuple[str, str]:
+    """The folder that a location names, and the pattern below it if it is a glob."""
+    path = on_s3(location)[1]
+    if not (wildcard := WILDCARD.search(path)):
+        return path, ""
+    cut = path.rindex("/", 0, wildcard.start())
+    return (path, "") if _is_s3_folder(location) else (path[:cut], path[cut + 1 :])
+
+
+def _is_s3_folder(path: str) -> bool:
+    filesystem, key = on_s3(path)
+    with reading(path):
+        return bool(filesystem.get_file_info(key).type == fs.FileType.Directory)
+
+
+def _fits(parts: list[str], patterns: list[str]) -> bool:
+    """Match a path step by step. ** stands for any number of steps."""
+    if not patterns:
+        return not parts
+    if patterns[0] == "**":
+        return any(_fits(parts[start:], patterns[1:]) for start in range(len(parts) + 1))
+    return bool(parts) and fnmatchcase(parts[0], patterns[0]) and _fits(parts[1:], patterns[1:])

@@ -1,6 +1,7 @@
-"""Make documents of HTML and text files."""
+"""Make documents of files that are one page each: HTML, text, Markdown and PDF."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -9,12 +10,12 @@ import pyarrow as pa
 
 from webmill import urls
 from webmill.arrays import encode, flatten, lists
-from webmill.html.decode import decode_html, decode_plain
-from webmill.html.parser import Pages, TooComplexError
+from webmill.html.errors import UnreadableError
+from webmill.html.parser import Pages
 from webmill.index.tables import DOCUMENTS, LINK
-from webmill.sources.files import read_head
-from webmill.sources.listing import Skip, printable
-from webmill.sources.settings import ReadSettings
+from webmill.sources.files import ContentError, Skip, is_remote, printable, read_head, reading
+from webmill.sources.formats import PAGE_TYPES
+from webmill.sources.tables import Piece
 from webmill.table import STRING
 
 # Without a base URL, links resolve as if the folder were the root of a file system.
@@ -22,21 +23,40 @@ FOLDER_ROOT = "file:///"
 PATH_SAFE = "/!$&'()*+,;=:@[]"  # what a browser leaves unescaped in a path
 
 
-def read_files(files: list[dict[str, Any]], settings: ReadSettings, skip: Skip) -> pa.Table:
-    """Documents from rows of `pieces` that are pages and come from one source."""
-    root = urls.normalise(f"{settings.base_url.rstrip('/')}/") if settings.base_url else None
+def read_page_files(
+    pieces: Iterable[Piece], max_bytes: int, skip: Skip
+) -> Iterator[dict[str, Any]]:
+    for piece in pieces:
+        try:
+            with reading(path := os.fsdecode(piece.path)):
+                block = read_head(path, max_bytes + 1) if piece.size <= max_bytes else None
+        except ContentError as error:
+            skip(printable(path), "unreadable file", str(error))
+            continue
+        if block is None or len(block) > max_bytes:
+            skip(printable(path), "larger than read.max_bytes", "")
+        else:
+            yield {"piece": piece, "block": block}
+
+
+def files_as_documents(
+    files: list[dict[str, Any]], prefix: str, base_url: str | None, skip: Skip
+) -> pa.Table:
+    root = urls.normalise(f"{base_url.rstrip('/')}/") if base_url else None
     pages, ids, addresses = Pages(), [], []
     for file in files:
-        path = os.fsdecode(file["path"])
-        place = urls.resolve(root or FOLDER_ROOT, f"./{quote(file['name'], safe=PATH_SAFE)}") or ""
-        if reason := _add_file(pages, path, file["format"], place, settings.max_bytes):
-            skip(printable(path), reason, "")
-        else:
-            ids.append(file["prefix"] + file["name"])
-            addresses.append(place if root else Path(path).as_uri())
+        piece, path = file["piece"], os.fsdecode(file["piece"].path)
+        place = urls.resolve(root or FOLDER_ROOT, f"./{quote(piece.name, safe=PATH_SAFE)}") or ""
+        try:
+            pages.add(file["block"], PAGE_TYPES[piece.format], place)
+        except UnreadableError as error:
+            skip(printable(path), str(error), "")
+            continue
+        ids.append(prefix + piece.name)
+        addresses.append(place if root else path if is_remote(path) else Path(path).as_uri())
     parsed = pages.table()
     columns = {name: parsed[name] for name in parsed.column_names}
-    columns["links"] = links_to_ids(parsed["links"], files[0]["prefix"])
+    columns["links"] = links_to_ids(parsed["links"], prefix)
     return DOCUMENTS.conform(columns | {"id": ids, "url": addresses})
 
 
@@ -56,20 +76,3 @@ def _as_id(target: str, prefix: str) -> str:
         return target
     name = unquote(target.partition("?")[0].removeprefix(FOLDER_ROOT))
     return prefix + (f"{name}index.html" if name.endswith("/") or not name else name)
-
-
-def _add_file(pages: Pages, path: str, kind: str, place: str, max_bytes: int) -> str | None:
-    """Return why the file could not be added, if it could not."""
-    try:
-        body = read_head(path, max_bytes + 1)
-        if len(body) > max_bytes:
-            return "larger than read.max_bytes"
-        if kind == "html":
-            pages.add_html(decode_html(body), place)
-        else:
-            pages.add_plain(decode_plain(body), place)
-    except OSError as error:
-        return f"unreadable ({error.strerror or 'damaged compression'})"
-    except TooComplexError:
-        return TooComplexError.REASON
-    return None

@@ -1,7 +1,8 @@
 """Make documents of records: id or url, text or html, and whatever else they have."""
 
-import json
+from collections.abc import Collection
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -10,101 +11,152 @@ import pyarrow.compute as pc
 
 from webmill import urls
 from webmill.arrays import join
-from webmill.html.decode import decode_html, decode_plain
-from webmill.html.parser import Pages, TooComplexError
+from webmill.html.decode import decode_plain
+from webmill.html.errors import UnreadableError
+from webmill.html.parser import Pages
 from webmill.index.attributes import attribute
 from webmill.index.tables import DOCUMENTS
-from webmill.sources.listing import Skip
+from webmill.sources.columns import Roles
+from webmill.sources.files import Skip
+from webmill.sources.json_lines import parse_json
 from webmill.sources.page_files import FOLDER_ROOT, links_to_ids
-from webmill.sources.records import Batch
+from webmill.sources.records import Batch, Rows
 
-WANTED = (("id", "url"), ("text", "html"))
-KNOWN = {"id", "url", "text", "html", "title", "language", "links"}
-
-
-def as_documents(batch: Batch, path: str, prefix: str, skip: Skip) -> pa.Table:
-    if isinstance(batch, list):
-        return _from_dictionaries(batch, path, prefix, skip)
-    if not _is_plain(batch):
-        return _from_dictionaries(batch.to_pylist(maps_as_pydicts="lossy"), path, prefix, skip)
-    # The common large corpus needs no look at each record.
-    documents = DOCUMENTS.conform(batch)
-    ids = pc.utf8_trim_whitespace(documents["id"])
-    return documents.set_column(0, "id", join(prefix, ids) if prefix else ids)
+PLAIN_ROLES = {"id", "title", "text"}
 
 
-def _is_plain(batch: pa.Table) -> bool:
+def is_plain(batch: Batch, roles: Roles) -> bool:
+    """Whether columns can become documents as they are, with no look at each record."""
+    if not isinstance(batch, pa.Table):
+        return False
+    found = roles.among(batch.column_names)
     return (
-        {"id", "text"} <= set(batch.column_names) <= {"id", "text", "title"}
-        and all(column.type in (pa.string(), pa.large_string()) for column in batch.columns)
-        and not batch["id"].null_count
-        and not pc.any(pc.match_substring_regex(batch["id"], r"(?i)^\s*($|https?://)")).as_py()
+        set(found) <= PLAIN_ROLES
+        and sorted(found.values()) == sorted([name] for name in batch.column_names)
+        and all(_is_text(batch, name, role) for role, [name] in found.items())
     )
 
 
-def _from_dictionaries(
-    records: list[dict[str, Any]], path: str, prefix: str, skip: Skip
+def records_as_documents(
+    batch: Batch, roles: Roles, path: str, prefix: str, skip: Skip
 ) -> pa.Table:
+    if isinstance(batch, list):
+        return _from_dictionaries(batch, roles, path, prefix, skip)
+    if is_plain(batch, roles):
+        found = roles.among(batch.column_names)
+        documents = DOCUMENTS.conform({role: batch[name] for role, [name] in found.items()})
+        ids = pc.utf8_trim_whitespace(documents["id"])
+        if (
+            not ids.null_count
+            and not pc.any(pc.match_substring_regex(ids, "^($|(?i:https?)://)")).as_py()
+        ):
+            return documents.set_column(0, "id", join(prefix, ids) if prefix else ids)
+    return _from_dictionaries(as_dictionaries(batch), roles, path, prefix, skip)
+
+
+def as_dictionaries(table: pa.Table) -> Rows:
+    for place, field in enumerate(table.schema):
+        if pa.types.is_timestamp(field.type):  # Python's times have no nanoseconds
+            column = table[place].cast(pa.timestamp("us", "UTC"), safe=False)
+            table = table.set_column(place, field.name, column)
+    return list(table.to_pylist(maps_as_pydicts="lossy"))
+
+
+def _is_text(batch: pa.Table, name: str, role: str) -> bool:
+    kind = batch.schema.field(name).type
+    return kind in (pa.string(), pa.large_string()) or (role == "id" and pa.types.is_integer(kind))
+
+
+def _from_dictionaries(records: Rows, roles: Roles, path: str, prefix: str, skip: Skip) -> pa.Table:
+    @cache
+    def layout(names: Collection[str]) -> tuple[dict[str, list[str]], list[str]]:
+        found = roles.among(names)
+        used = {name for columns in found.values() for name in columns}
+        return found, [name for name in names if name and name not in used]
+
     pages, own = Pages(), []
+    html_rows: list[int | None] = []
+    parsed_count = 0
     for record in records:
-        url = _text(record.get("url")).strip()
-        url = urls.normalise(url) or url if urls.is_web(url) else url
-        if not (name := _text(record.get("id")).strip() or url):
-            if any(_text(value).strip() for value in record.values()):  # not just an empty row
-                skip(path, "record without id or url", _text(record)[:200])
-            continue
+        found, further = layout(tuple(record))
+        fields = {role: _value(record, columns) for role, columns in found.items()}
         try:
-            _add_content(pages, record, url if urls.is_web(url) else FOLDER_ROOT + quote(name))
-        except TooComplexError:
-            skip(f"{path}: {name}", TooComplexError.REASON, "")
+            if not (document := _document(fields, prefix)):
+                if any(_text(value).strip() for value in record.values()):  # not just an empty row
+                    skip(path, "record without id or url", str(record)[:200])
+                continue
+            document["attributes"] = [
+                attribute(name, record[name]) for name in further if record[name] is not None
+            ]
+            if is_html := bool(fields.get("html")) and not document["text"]:
+                _add_html(pages, fields["html"], document, prefix)
+        except (UnreadableError, RecursionError) as error:
+            reason = "nested too deeply" if isinstance(error, RecursionError) else str(error)
+            skip(path, reason, str(fields.get("id") or fields.get("url"))[:200])
             continue
-        further = [(key, value) for key, value in record.items() if key not in KNOWN]
-        own.append(
-            {
-                "id": _prefixed(name, prefix),
-                "url": url or None,
-                "title": _text(record.get("title")) or None,
-                "language": _text(record.get("language")) or None,
-                "links": _links(record.get("links"), prefix),
-                "attributes": [
-                    attribute(key, value) for key, value in further if value is not None
-                ],
-            }
-        )
-    given, parsed = pa.Table.from_pylist(own, DOCUMENTS.schema), pages.table()
+        own.append(document)
+        html_rows.append(parsed_count if is_html else None)
+        parsed_count += is_html
+    given = pa.Table.from_pylist(own, DOCUMENTS.schema)
+    if not parsed_count:
+        return given
+    parsed = pages.table()
+    parsed = parsed.set_column(
+        parsed.column_names.index("links"), "links", links_to_ids(parsed["links"], prefix)
+    ).take(pa.array(html_rows, pa.int64()))
     columns = {name: given[name] for name in given.column_names}
-    columns |= {name: pc.coalesce(given[name], parsed[name]) for name in ("title", "language")}
-    columns["links"] = pc.coalesce(given["links"], links_to_ids(parsed["links"], prefix))
-    return DOCUMENTS.conform(columns | {"text": parsed["text"], "blocks": parsed["blocks"]})
+    filled = ("title", "text", "language", "links")
+    columns |= {name: pc.coalesce(given[name], parsed[name]) for name in filled}
+    return DOCUMENTS.conform(columns | {"blocks": parsed["blocks"]})
 
 
-def _add_content(pages: Pages, record: dict[str, Any], base: str) -> None:
-    if (html := record.get("html")) and not record.get("text"):
-        pages.add_html(decode_html(html) if isinstance(html, bytes) else _text(html), base)
+def _document(fields: dict[str, Any], prefix: str) -> dict[str, Any] | None:
+    url = _text(fields.get("url")).strip()
+    url = urls.normalise(url) or url if urls.is_web(url) else url
+    if not (name := _text(fields.get("id")).strip() or url):
+        return None
+    return {
+        "id": name if urls.is_web(name) else prefix + name,
+        "url": url or (urls.normalise(name) if urls.is_web(name) else None),
+        "links": _links(fields.get("links"), prefix),
+    } | {role: _text(fields.get(role)) or None for role in ("title", "text", "language")}
+
+
+def _add_html(pages: Pages, html: Any, document: dict[str, Any], prefix: str) -> None:
+    url = document["url"] or ""
+    base = url if urls.is_web(url) else FOLDER_ROOT + quote(document["id"].removeprefix(prefix))
+    if isinstance(html, bytes):
+        pages.add(html, "text/html", base)
     else:
-        pages.add_plain(_text(record.get("text")), base)
+        pages.add_html(_text(html), base)
+
+
+def _value(record: dict[str, Any], columns: list[str]) -> Any:
+    """Several columns in one role are joined as lines."""
+    if len(columns) == 1:
+        return record[columns[0]]
+    return [record[name] for name in columns if record[name] is not None]
 
 
 def _links(written: Any, prefix: str) -> list[dict[str, str]] | None:
     """A list of ids or URLs. In a cell it is written as JSON, or with spaces between them."""
-    if isinstance(written, str):
+    if isinstance(written, str) and written.startswith("["):
         with suppress(ValueError, RecursionError):
-            written = json.loads(written) if written.startswith("[") else written
+            written = parse_json(written.encode())
     if written is None:
         return None
     targets = map(_text, written) if isinstance(written, list) else _text(written).split()
-    return [{"target": _target(target, prefix), "anchor": ""} for target in dict.fromkeys(targets)]
+    names = filter(None, dict.fromkeys(target.strip() for target in targets))
+    return [{"target": _target(name, prefix), "anchor": ""} for name in names]
 
 
 def _target(name: str, prefix: str) -> str:
     return urls.normalise(name) or name if urls.is_web(name) else prefix + name
 
 
-def _prefixed(name: str, prefix: str) -> str:
-    return name if urls.is_web(name) else prefix + name
-
-
 def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, bytes):
         return decode_plain(value)
     if isinstance(value, list):

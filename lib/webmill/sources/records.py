@@ -1,98 +1,147 @@
 """Read the records of a JSONL, CSV or Parquet file, a batch at a time."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from webmill.errors import WebmillError
 from webmill.section import MB
-from webmill.sources.delimited import (
+from webmill.sources.columns import (
     Wanted,
+    check_names,
     column_name,
     has_columns,
     missing_columns,
-    read_delimited,
 )
-from webmill.sources.files import lines, reading
-from webmill.sources.formats import format_of
-from webmill.sources.listing import Skip
+from webmill.sources.delimited import read_delimited
+from webmill.sources.files import (
+    ContentError,
+    Skip,
+    is_remote,
+    open_bytes,
+    open_stored,
+    printable,
+    read_up_to,
+    reading,
+)
+from webmill.sources.formats import compression_of, format_of
+from webmill.sources.json_lines import parse_line, split_lines
+from webmill.table import BYTES, STRING
 
 BATCH_BYTES = 16 * MB
-SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+BATCH_ROWS = 1 << 18
+LINES_TO_TRY = 1000
+ROW_BYTES = 200  # what a row weighs besides its block
+MAX_PACKED_PARQUET = 1024 * MB
 
-Batch: TypeAlias = pa.Table | list[dict[str, Any]]
+Rows: TypeAlias = list[dict[str, Any]]
+Batch: TypeAlias = pa.Table | Rows
 """JSON values need not agree on a type, so JSONL gives dictionaries."""
 
 
-def read_records(
-    path: str, wanted: Wanted, skip: Skip, row_groups: Sequence[int] | None = None
-) -> Iterator[Batch]:
+def read_records(path: str, wanted: Wanted, skip: Skip) -> Iterator[Batch]:
     """Column names come in lower case. A record that cannot be read is skipped."""
-
-    def bad_record(line: int, detail: str) -> None:
-        skip(f"{path}:{line}", "malformed record", detail)
-
     with reading(path):
         if format_of(path) == "parquet":
-            yield from _read_parquet(path, wanted, row_groups)
+            yield from read_parquet(path, wanted, None, BATCH_BYTES)
         elif format_of(path) == "jsonl":
-            yield from _read_jsonl(path, wanted, skip)
+            lines = check_lines(split_lines(path, BATCH_BYTES, skip), path, wanted)
+            for batch in in_batches(lines, BATCH_BYTES):
+                yield parse_blocks(batch, parse_line, path, wanted, skip)
         else:
-            yield from map(pa.table, read_delimited(path, wanted, bad_record))
+            yield from read_delimited(path, wanted, BATCH_BYTES, BATCH_BYTES, skip)
 
 
-def _read_parquet(
-    path: str, wanted: Wanted, row_groups: Sequence[int] | None
-) -> Iterator[pa.Table]:
-    with pq.ParquetFile(
-        path, memory_map=True, pre_buffer=False, binary_type=pa.large_binary()
-    ) as file:
-        names = [column_name(name) for name in file.schema_arrow.names]
-        if not has_columns(names, wanted):
-            raise missing_columns(path, wanted, names)
-        for group in range(file.num_row_groups) if row_groups is None else row_groups:
-            metadata = file.metadata.row_group(group)
-            batch_count = max(round(metadata.total_byte_size / BATCH_BYTES), 1)
-            batch_rows = min(metadata.num_rows // batch_count + 1, 1 << 18)
-            for batch in file.iter_batches(batch_rows, [group], use_threads=False):
-                yield pa.table(batch).rename_columns(names)
-
-
-def _read_jsonl(path: str, wanted: Wanted, skip: Skip) -> Iterator[list[dict[str, Any]]]:
+def in_batches(rows: Iterable[dict[str, Any]], batch_bytes: int) -> Iterator[Rows]:
+    """Gather rows that have a `block` of bytes. Those before a fault still arrive."""
     batch, size = [], 0
-    usable, first_fault = 0, None
-    for number, line in enumerate(lines(path), 1):
-        if not line.strip():
-            continue
-        try:
-            batch.append(_parse_record(line, wanted))
-            usable += 1
-        except (ValueError, RecursionError) as error:
-            first_fault = first_fault or f"line {number}: {error}"
-            skip(f"{path}:{number}", "malformed record", str(error))
-        if (size := size + len(line)) >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if first_fault and not usable:
-        raise WebmillError(f"{path} holds no usable record; {first_fault}")
-    yield batch
-
-
-def _parse_record(line: str, wanted: Wanted) -> dict[str, Any]:
     try:
-        record = json.loads(line, strict=False)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON at character {error.colno}") from None
-    if not isinstance(record, dict):
-        raise ValueError("not a JSON object")
-    if SURROGATE_ESCAPE.search(line):  # half of a pair becomes U+FFFD
-        halves = json.dumps(record, ensure_ascii=False).encode("utf-16", "surrogatepass")
-        record = json.loads(halves.decode("utf-16", "replace"))
-    record = {column_name(name): value for name, value in record.items()}
-    if not has_columns(list(record), wanted):
+        for row in rows:
+            batch.append(row)
+            if (size := size + len(row["block"]) + ROW_BYTES) >= batch_bytes:
+                yield batch
+                batch, size = [], 0
+    except (OSError, pa.ArrowException):
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch
+
+
+def check_lines(
+    rows: Iterator[dict[str, Any]], path: str, wanted: Wanted
+) -> Iterator[dict[str, Any]]:
+    """Refuse a file in whose first lines there is not one record."""
+    head, fault = [], ""
+    for row in rows:
+        head.append(row)
+        try:
+            _require(parse_line(row["block"]), wanted)
+        except ValueError as error:
+            fault = fault or f"line {row['line']}: {error}"
+        else:
+            return chain(head, rows)
+        if len(head) == LINES_TO_TRY:
+            break
+    if fault:
+        raise ContentError(f"{printable(path)} holds no usable record; {fault}")
+    return rows
+
+
+def parse_blocks(
+    rows: Rows, parse: Callable[[bytes], dict[str, Any]], path: str, wanted: Wanted, skip: Skip
+) -> Rows:
+    records = []
+    for row in rows:
+        try:
+            records.append(_require(parse(row["block"]), wanted))
+        except ValueError as error:
+            skip(f"{printable(path)}:{row['line']}", "malformed record", str(error))
+    return records
+
+
+def open_parquet(path: str) -> pq.ParquetFile:
+    if compression_of(path):  # the format needs to seek
+        with open_bytes(path) as file:
+            source = pa.BufferReader(read_up_to(file, MAX_PACKED_PARQUET))
+            if file.read(1):
+                raise ContentError(f"{printable(path)} is over 1 GB when unpacked: unpack it first")
+    else:
+        source = open_stored(path) if is_remote(path) else pa.memory_map(os.fsencode(path))
+    return pq.ParquetFile(source, pre_buffer=False, binary_type=pa.large_binary())
+
+
+def read_parquet(
+    path: str, wanted: Wanted, row_group: int | None, batch_bytes: int
+) -> Iterator[pa.Table]:
+    with open_parquet(path) as file:
+        names = [column_name(name) for name in file.schema_arrow.names]
+        check_names(path, names, wanted)
+        for group in range(file.num_row_groups) if row_group is None else [row_group]:
+            metadata = file.metadata.row_group(group)
+            batch_count = max(round(metadata.total_byte_size / batch_bytes), 1)
+            batch_rows = min(metadata.num_rows // batch_count + 1, BATCH_ROWS)
+            for batch in file.iter_batches(batch_rows, [group], use_threads=False):
+                yield _valid(pa.table(batch).rename_columns(names))
+
+
+def _valid(rows: pa.Table) -> pa.Table:
+    """Parquet's reader takes any bytes for UTF-8, and Spark writes any."""
+    for place, column in enumerate(rows.columns):
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid:
+            written = column.cast(BYTES).to_pylist()
+            mended = [None if cell is None else cell.decode(errors="replace") for cell in written]
+            rows = rows.set_column(place, rows.column_names[place], pa.array(mended, STRING))
+    return rows
+
+
+def _require(record: dict[str, Any], wanted: Wanted) -> dict[str, Any]:
+    if not has_columns(record, wanted):
         raise ValueError(str(missing_columns("it", wanted, list(record))))
     return record

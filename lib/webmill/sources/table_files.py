@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from webmill.errors import WebmillError
 from webmill.sources.delimited import DELIMITERS, find_header
-from webmill.sources.files import lines, reading
+from webmill.sources.files import Skip, lines, reading
 from webmill.sources.formats import RECORD_FORMATS, format_of
-from webmill.sources.listing import Skip, list_files
+from webmill.sources.listing import list_files
 from webmill.sources.records import read_records
 from webmill.table import STRING, Table
 
@@ -21,13 +21,13 @@ LINES_IN_BATCH = 1 << 17
 
 def read_table(location: str, table: Table, skip: Skip) -> Iterator[pa.Table]:
     """A table with one required column can also be read from plain lines, one row each."""
-    paths = [path for path, _ in list_files(location, lambda *_: None)]
+    paths = [file.path for file in list_files(location, lambda *_: None)]
     if Path(location).is_dir():  # as Spark leaves it, with _SUCCESS and the like
         paths = [path for path in paths if not Path(path).name.startswith("_")]
     wanted = [[name] for name in table.required]
     for path in paths:
         kind = format_of(path)
-        has_names = kind in RECORD_FORMATS.values() and (kind != "csv" or find_header(path, wanted))
+        has_names = kind in RECORD_FORMATS and (kind != "csv" or find_header(path, wanted))
         if len(wanted) == 1 and not has_names:
             batches = _read_lines(path, table)
         else:
@@ -49,7 +49,8 @@ def _as_table(batch: pa.Table | list[dict[str, object]], table: Table) -> pa.Tab
 def _read_lines(path: str, table: Table) -> Iterator[pa.Table]:
     """A line is one value or, for a column of lists, values between spaces or delimiters."""
     [column] = table.required
-    remaining = filter(None, map(str.strip, lines(path)))
+    stripped = dropwhile(lambda line: line.startswith("sep="), map(str.strip, lines(path)))
+    remaining = filter(None, stripped)
     while batch := list(islice(remaining, LINES_IN_BATCH)):
         if not pa.types.is_large_list(table.columns[column]):
             yield pa.table({column: batch})

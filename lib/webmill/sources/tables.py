@@ -1,24 +1,53 @@
-"""The local sources of a store, and the pieces that they are read in."""
+"""The sources of a store that are read, and the pieces that they are read in."""
+
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from webmill.table import STRING, Table
+from webmill.table import BYTES, STRING, Table
 
 SOURCES = Table(
     "sources", {"location": STRING, "prefix": STRING}, optional=("prefix",), scratch=True
 )
 """The prefix goes in front of a source's ids, so that two sources never overwrite each other."""
 
+
+class Piece(NamedTuple):
+    """A file, or one row group of a Parquet file. Its documents depend on no other piece."""
+
+    path: bytes
+    """A path or URL. File names need not be text."""
+    name: str
+    """The file's path inside its source."""
+    prefix: str
+    format: str | None
+    """None where only the content can tell."""
+    size: int
+    """Of the whole file, as stored."""
+    modified: int | None
+    """In nanoseconds since 1970. A web server may not say."""
+    row_group: int | None = None
+    is_named: bool = True
+    """The user asked for this file, and did not merely have it in a folder."""
+    is_bulky: bool = False
+    """So much of its source that other tasks should parse what its own task unpacks."""
+
+
 PIECES = Table(
     "pieces",
     {
-        "path": pa.large_binary(),
+        "path": BYTES,
         "name": STRING,
         "prefix": STRING,
         "format": STRING,
-        "row_group": pa.int32(),
         "size": pa.int64(),
+        "modified": pa.int64(),
+        "row_group": pa.int32(),
+        "is_named": pa.bool_(),
+        "is_bulky": pa.bool_(),
     },
     scratch=True,
 )
-"""A file, or one row group of a Parquet file. The name is its path inside its source."""
+
+BATCHES = Table("batches", {**PIECES.columns, "rows": BYTES}, scratch=True)
+"""The unparsed rows of a bulky piece, as an Arrow stream."""

@@ -1,0 +1,55 @@
+"""Read a TOML file of sources and settings, as any editor saves it."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from webmill.api.settings import Choices, PathLike, dotted
+from webmill.errors import UsageError
+from webmill.html.decode import decode_plain
+
+MAX_BYTES = 1 << 24
+
+
+def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
+    """The sources and settings of a TOML file. Its relative paths start from its own folder."""
+    if path is None:
+        return [], {}
+    conf = _parse(Path(path).expanduser())
+    listed = conf.pop("sources", [])
+    sources = listed if isinstance(listed, list) else [listed]
+    if not all(isinstance(source, str) and source.strip() for source in sources):
+        raise UsageError(f"sources in {path} must be paths or URLs, in quotes")
+
+    def located(written: str) -> str:
+        folder = Path(path).expanduser().absolute().parent
+        return written if "://" in written else os.fspath(folder / Path(written).expanduser())
+
+    choices = dotted(conf)
+    if isinstance(root := choices.get("read.paths_root"), str):
+        choices["read.paths_root"] = located(root)
+    return [located(source.strip()) for source in sources], choices
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{path} is over 16 MB, which is no file of settings")
+    text = "\n".join(decode_plain(content).replace("\r\n", "\n").split("\r"))
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not TOML: {error}{_hint(text, str(error))}") from None
+
+
+def _hint(text: str, fault: str) -> str:
+    if "\\" in text and ("scape" in fault or "hex" in fault):
+        return "; put text with backslashes in 'single quotes'"
+    if set(text) & set("\u201c\u201d\u2018\u2019"):
+        return '; write quotes as ", not curled'
+    return ""

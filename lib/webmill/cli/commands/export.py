@@ -1,0 +1,37 @@
+"""webmill export"""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from webmill.cli import options
+from webmill.cli.text import one_line
+
+
+def export(
+    out: Annotated[
+        str,
+        Argument(
+            metavar="FILE",
+            help="Ends in .warc.gz, .parquet, .jsonl, .csv or .tsv; - is standard output.",
+        ),
+    ],
+    store: options.Store = "store",
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="The table to write.  [default: pages]")
+    ] = None,
+    sql: Annotated[
+        str | None, Option(metavar="QUERY", help="Write the result of this query.")
+    ] = None,
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="warc, parquet, jsonl, csv or tsv.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Write the crawl as WARC, or a table or selection as Parquet, JSONL or CSV."""
+    from webmill.api.export import STANDARD_OUTPUT, export
+
+    count = export(out, store, table=table, sql=sql, format=format, overwrite=overwrite)
+    if out != STANDARD_OUTPUT:
+        print(f"Wrote {count:,} record{'s' * (count != 1)} to {one_line(out)}", file=sys.stderr)

@@ -1,0 +1,112 @@
+"""Choose which files of a source are read, and group them into tasks of about equal work."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from webmill.errors import WebmillError
+from webmill.section import MB
+from webmill.sources.files import ContentError, Skip, is_remote, printable, reading
+from webmill.sources.formats import RECORD_FORMATS, format_of, suffix_of
+from webmill.sources.listing import File, find_file, list_files, matches
+from webmill.sources.lists import locate_entries, read_list
+from webmill.sources.records import open_parquet
+from webmill.sources.settings import ReadSettings
+from webmill.sources.tables import Piece
+
+ASSET_SUFFIXES = {".css", ".js", ".mjs", ".map", ".svg", ".json", ".xml", ".webmanifest"}
+ASSETS_PER_PAGE = 5  # a folder with more is a program that happens to hold some HTML
+BULKY_SHARE = 1 / 8  # with more pieces than that, a task for each keeps the workers busy
+BULKY_TASKS = 2
+REQUESTS_AT_ONCE = 4
+REMOTE_CUT_BYTES = 64 * MB
+
+
+def list_pieces(
+    location: str, prefix: str, settings: ReadSettings, skip: Skip
+) -> Iterator[list[Piece]]:
+    """The pieces of each task, in the order in which they count. A bulky piece stands alone."""
+    files = _files_of(location, settings, skip)
+    weighed = [pair for file in files for pair in _cut(file, prefix)]
+    total = sum(weight for _, weight in weighed)
+    bulky = max(BULKY_TASKS * settings.task_bytes, BULKY_SHARE * total)
+    task: list[Piece] = []
+    filled = 0
+    for piece, weight in weighed:
+        if task and (filled >= settings.task_bytes or weight > bulky):
+            yield task
+            task, filled = [], 0
+        task.append(piece._replace(is_bulky=weight > bulky))
+        filled += weight
+    yield task
+
+
+def _files_of(location: str, settings: ReadSettings, skip: Skip) -> list[File]:
+    if not (file := find_file(location)):
+        return _chosen(list_files(location, skip, settings.exclude), settings, skip)
+    if not (listed := read_list(location)):
+        return [file]
+    paths = list(dict.fromkeys(locate_entries(location, listed[1], settings.paths_root)))
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(lambda path: _listed_file(path, location), paths))
+
+
+def _listed_file(path: str, list_path: str) -> File:
+    if not (file := find_file(path)):
+        raise WebmillError(
+            f"{list_path} lists {path}, which is not there: "
+            "set read.paths_root to the folder or URL that its entries start from"
+        )
+    return file
+
+
+def _chosen(files: list[File], settings: ReadSettings, skip: Skip) -> list[File]:
+    """Leave out what comes with a collection without being part of it."""
+    if settings.include:
+        reason, kept = (
+            "not in read.include",
+            [f for f in files if matches(f.name, settings.include)],
+        )
+    elif corpus := _beir_corpus(files):
+        reason, kept = "not the corpus of its BEIR folder", corpus
+    else:
+        reason, kept = "asset of a site", _without_assets(files)
+    for file in sorted(set(files) - set(kept)):
+        skip(printable(file.path), reason, "")
+    return kept
+
+
+def _beir_corpus(files: list[File]) -> list[File]:
+    records = [file for file in files if format_of(file.name) in RECORD_FORMATS]
+    corpus, queries = (
+        [file for file in records if not file.is_named and file.name.startswith(stems)]
+        for stems in (("corpus.", "corpus/"), ("queries.", "queries/"))
+    )
+    return corpus if queries else []
+
+
+def _without_assets(files: list[File]) -> list[File]:
+    """A site's scripts and styles are not pages, and its CSV files are downloads."""
+    pages = sum(format_of(file.name) == "html" for file in files)
+    assets = {file for file in files if suffix_of(file.name) in ASSET_SUFFIXES}
+    tables = {file for file in files if format_of(file.name) in RECORD_FORMATS}
+    if ASSETS_PER_PAGE * pages < len(assets) + len(tables):
+        return files
+    return [file for file in files if file.is_named or not (file in assets or file in tables)]
+
+
+def _cut(file: File, prefix: str) -> list[tuple[Piece, int]]:
+    """A file's pieces, and about how many bytes each holds."""
+    kind = format_of(file.name)
+    path = os.fsencode(file.path)
+    piece = Piece(path, file.name, prefix, kind, file.size, file.modified, is_named=file.is_named)
+    # A remote file's footer is left for the task that reads it, unless the file is worth cutting.
+    if kind != "parquet" or (is_remote(file.path) and file.size < REMOTE_CUT_BYTES):
+        return [(piece, file.size)]
+    try:
+        with reading(file.path), open_parquet(file.path) as parquet:
+            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+            sizes = [group.total_byte_size for group in groups]
+    except ContentError:  # which reading it will report
+        return [(piece, 0)]
+    return [(piece._replace(row_group=group), size) for group, size in enumerate(sizes)]
