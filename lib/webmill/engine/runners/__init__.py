@@ -21,8 +21,9 @@ def start_runner(name: str, workers: int | None, settings: Mapping[str, Any]) ->
     try:
         runner = getattr(import_module(f"{__name__}.{name}"), RUNNERS[name])
     except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
         raise WebmillError(
-            f'the {name} runner needs {error.name}: in the webmill folder, pip install ".[{name}]"'
+            f'the {name} runner needs {package}: in the webmill folder, pip install ".[{name}]"'
         ) from error
     return cast("Runner", runner(workers or usable_cores(), settings))
 

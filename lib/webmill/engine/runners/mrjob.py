@@ -74,13 +74,14 @@ def run_step(options: list[str]) -> list[str] | WebmillError:
     logging.getLogger("mrjob").handlers = [logging.StreamHandler(log)]
     try:
         job = StreamingStage(options)
+    except ValueError as error:
+        return UsageError(f"mrjob.options has {error}")
+    try:
         with job.make_runner() as runner:
             runner.run()
             return [result for _, result in job.parse_output(runner.cat_output())]
     except WebmillError as error:
         return error
-    except SystemExit:
-        return UsageError("mrjob does not accept what mrjob.options holds")
     except FileNotFoundError as error:
         return WebmillError(
             f"mrjob cannot find {error.filename}: install Hadoop's client, or name it in "

@@ -91,7 +91,7 @@ class SparkRunner:
         named = self._settings.python or conf.get("spark.pyspark.python", None)
         named = named or os.environ.get("PYSPARK_PYTHON")
         named = named or conf.get("spark.executorEnv.PYSPARK_PYTHON", None)
-        if not named and self._is_local():
+        if not named and spark_session.is_local(self._context.master):
             return sys.executable
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
         for self._python in [named] if named else [sys.executable, f"python{version}"]:
@@ -124,9 +124,10 @@ class SparkRunner:
         try:
             while wait([future], POLL_SECONDS).not_done:
                 yield future
-                if self._has_active_tasks():
+                unchecked = monotonic() - active_at
+                if unchecked > self._settings.wait / 2 and self._has_active_tasks():
                     active_at = monotonic()
-                elif monotonic() - active_at > self._settings.wait:
+                elif unchecked > self._settings.wait:
                     raise WebmillError(
                         f"{self._context.master} ran no task for {self._settings.wait:g} s: check "
                         "that it has workers with free cores and memory, or raise spark.wait"
@@ -173,11 +174,8 @@ class SparkRunner:
         stages = map(tracker.getStageInfo, job.stageIds if job else ())
         return any(stage and stage.numActiveTasks for stage in stages)
 
-    def _is_local(self) -> bool:
-        return str(self._context.master).partition("[")[0] == "local"
-
     def _threads(self, tasks: list[Any]) -> int:
-        if self._is_local():
+        if spark_session.is_local(self._context.master):
             return max(1, self._context.defaultParallelism // max(1, len(tasks)))
         return int(self._context.getConf().get("spark.task.cpus", "1"))
 

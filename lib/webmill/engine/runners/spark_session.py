@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from py4j.protocol import Py4JError
@@ -20,9 +21,11 @@ from webmill.errors import UsageError, WebmillError
 
 ATTEMPTS = 4  # as on a cluster; local[N] alone would try each task once
 CONNECT_SECONDS = 5
+HEAP_MEGABYTES = 256  # for each task that runs, whose chunks pass through the JVM
 LOOPBACK = "127.0.0.1"
+SOCKETS = "spark.python.unix.domain.socket"
 DEFAULTS = {"spark.app.name": "webmill", "spark.ui.showConsoleProgress": "false"}
-ON_THIS_MACHINE = {
+ON_THIS_MACHINE = DEFAULTS | {
     "spark.driver.host": LOOPBACK,
     "spark.driver.bindAddress": LOOPBACK,
     "spark.ui.enabled": "false",
@@ -67,7 +70,7 @@ def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkC
     chosen |= {"spark.master": settings.master} if settings.master else {}
     with ExitStack() as stack:
         if is_ours := starts_java():
-            stack.enter_context(_java(chosen, log))
+            stack.enter_context(_java(chosen, workers, log))
         SparkContext._ensure_initialized()
         conf = SparkConf().setAll(list(chosen.items()))
         # local[*] is what Spark fills in when nobody has named a master.
@@ -75,7 +78,7 @@ def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkC
             conf.setMaster(f"local[{workers},{ATTEMPTS}]")
         if conf.get("spark.app.name") == "pyspark-shell":
             conf.setAppName(DEFAULTS["spark.app.name"])
-        for key, value in _defaults(conf.get("spark.master", "")).items():
+        for key, value in _defaults(conf.get("spark.master", ""), stack).items():
             conf.setIfMissing(key, value)
         with _keeping_interrupts():
             context = SparkContext(conf=conf)
@@ -85,17 +88,31 @@ def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkC
         yield context
 
 
-def _defaults(master: str) -> dict[str, str]:
-    hosts = {host for host, _ in _addresses(master)} if master.startswith("spark://") else None
-    is_here = master.startswith("local") or (hosts and hosts <= {LOOPBACK, "localhost"})
-    return DEFAULTS | ON_THIS_MACHINE if is_here else DEFAULTS
+def is_local(master: str | None) -> bool:
+    """Whether tasks run inside the driver's own JVM."""
+    return str(master).partition("[")[0] == "local"
+
+
+def _defaults(master: str, stack: ExitStack) -> dict[str, str]:
+    if is_local(master):
+        # Over TCP, every task waits 40 ms for an acknowledgement. A socket's path must be short.
+        sockets = stack.enter_context(TemporaryDirectory(prefix="webmill-", dir="/tmp"))
+        return ON_THIS_MACHINE | {f"{SOCKETS}.enabled": "true", f"{SOCKETS}.dir": sockets}
+    hosts = {host for host, _ in _addresses(master)} if master.startswith("spark://") else {""}
+    return ON_THIS_MACHINE if hosts <= {LOOPBACK, "localhost"} else DEFAULTS
 
 
 @contextmanager
-def _java(properties: dict[str, str], log: Path) -> Iterator[None]:
+def _java(properties: dict[str, str], workers: int, log: Path) -> Iterator[None]:
     """A JVM that writes to the log and ends with the run, so a later session inherits nothing."""
+    # Alone, it only moves bytes: its optimising compiler would cost more than it saves.
+    alone = {
+        "SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1",
+        "SPARK_DRIVER_MEMORY": f"{max(workers, 4) * HEAP_MEGABYTES}m",
+    }
+    environment = alone if is_local(properties.get("spark.master", "local")) else {}
     conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
-    with log.open("ab") as file:
+    with log.open("ab") as file, _unless_set(environment):
         try:
             gateway = launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]
         except PySparkException:
@@ -112,6 +129,17 @@ def _java(properties: dict[str, str], log: Path) -> Iterator[None]:
         gateway.close()
         gateway.proc.communicate()  # it ends when its standard input does
         SparkContext._gateway = SparkContext._jvm = None
+
+
+@contextmanager
+def _unless_set(variables: dict[str, str]) -> Iterator[None]:
+    added = {name: value for name, value in variables.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 def _stop(context: SparkContext) -> None:

@@ -1,0 +1,75 @@
+"""Every registered job gives the same tables, wherever it runs."""
+
+import json
+import os
+
+import pytest
+
+import webmill
+from tests.engine.runners.support import assert_equal_stores, needs_java
+from tests.support import cli, write_jsonl
+from webmill.engine import registry
+
+SETTINGS = {
+    "crawl.delay": 0,
+    "crawl.connections": 4,
+    "index.segment_bytes": 80_000,
+    "termsets.min_support": 4,
+}
+SMALL_PARTITIONS = {"engine.partition_bytes": 30_000}
+QUERIES = ["mill wheel", "rye", '"wheat flour"', "heron"]
+
+
+@pytest.fixture(scope="module")
+def sources(sample_web, tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("sources") / "in [1],x").mkdir()
+    (folder / "_notes.txt").write_text("A heron by the mill")
+    (folder / "no #2 100%.html").write_text("<p>Another heron, by the wheel")
+    records = [
+        {"id": f"r{n}", "text": f"record {n % 3} of rye flour", "links": [f"r{n // 2}"]}
+        for n in range(20)
+    ]
+    return [*sample_web.values(), folder, write_jsonl(folder.parent / "records.jsonl", records)]
+
+
+@pytest.fixture(scope="module")
+def expected(sources, tmp_path_factory):
+    """From one worker and one partition."""
+    store = tmp_path_factory.mktemp("expected") / "store"
+    report = webmill.run(
+        sources, store, also=list(registry.registered()), settings=SETTINGS, workers=1
+    )
+    worked = {job.job for job in report.jobs if any(job.tables.values()) or job.counters}
+    assert worked == set(registry.registered()), "give every job something to do in `sources`"
+    return store
+
+
+@pytest.mark.parametrize(
+    ("runner", "workers"),
+    [
+        ("local", 3),
+        pytest.param("spark", 1, marks=needs_java),
+        pytest.param("spark", 2, marks=needs_java),
+        ("mrjob", 1),
+        ("mrjob", 3),
+    ],
+)
+def test_every_job_gives_equal_tables(runner, workers, sources, expected, tmp_path):
+    (tmp_path / "python3").write_text("#!/bin/sh\necho 'another Python' >&2; exit 1\n")
+    (tmp_path / "python3").chmod(0o755)
+    hostile = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONHASHSEED": str(workers)}
+    settings = SETTINGS | (SMALL_PARTITIONS if workers > 1 else {})
+    done = cli(
+        *("run", *sources, "-s", tmp_path / "store", "--runner", runner, "--workers", workers),
+        *(f"--also={name}" for name in registry.registered()),
+        *(f"--set={key}={value}" for key, value in settings.items()),
+        "--json",
+        env=os.environ | hostile,
+    )
+    assert done.returncode == 0, done.stderr
+    assert all(json.loads(line) for line in done.stdout.splitlines())
+    assert "WARN" not in done.stderr
+    assert_equal_stores(tmp_path / "store", expected)
+    for query in QUERIES:
+        hits, wanted = (webmill.open(one).search(query) for one in (tmp_path / "store", expected))
+        assert [hit.id for hit in hits] == [hit.id for hit in wanted] != []
