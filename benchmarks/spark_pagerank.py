@@ -16,7 +16,7 @@ from benchmarks.measure import CORES, Command, race
 from benchmarks.report import Row, check, versioned
 from benchmarks.spark_common import into, session
 
-EDGES = 3_000_000
+EDGES = 2_000_000
 ITERATIONS = 20
 DAMPING = 0.85
 BY_BLOCKS = {"engine.task_bytes": 1, "engine.partition_bytes": 20_000_000}
