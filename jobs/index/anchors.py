@@ -8,7 +8,9 @@ from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.errors import UsageError
 from webmill.graph.tables import LINKS
 from webmill.index.addresses import address_words
+from webmill.index.codecs.registry import codec_source, find_codec
 from webmill.index.invert import build_postings
+from webmill.index.settings import PostingsSettings
 from webmill.index.spans import analyse_segment, whole_spans
 from webmill.index.tables import ADDRESSES, ANCHOR_LENGTHS, ANCHOR_POSTINGS, SEGMENTS
 from webmill.text.fields import Field
@@ -27,7 +29,9 @@ def index_segment(links: pa.Table, task: Task) -> pa.Table:
     anchors = whole_spans(links["anchor"], find_sorted(links["target"], pages["id"]), Field.ANCHOR)
     segment = analyse_segment(pages, [addresses, anchors], task.settings(TextSettings))
     task.emit(ANCHOR_LENGTHS, segment.lengths())
-    return build_postings(segment)
+    settings = task.settings(PostingsSettings)
+    codec = find_codec(settings.codec, task.params["codec_source"])
+    return build_postings(segment, settings, codec)
 
 
 INDEX = Step(
@@ -46,7 +50,7 @@ INDEX = Step(
 def plan(run: Run) -> Plan:
     if not run.has(SEGMENTS):
         raise UsageError("anchors needs a store's segments: use webmill run --only index")
-    yield INDEX
+    yield INDEX.using(codec_source=codec_source(run.settings(PostingsSettings).codec))
 
 
 JOB = Job(INDEX, plan=plan, needs=["links"])

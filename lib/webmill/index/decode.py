@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import Column, buffers, numbers, offsets_of, whole
+from webmill.arrays import buffers, numbers, offsets_of, whole
 from webmill.errors import UsageError, WebmillError
-from webmill.index.packing import BLOCK, CORRUPT, unpack
+from webmill.index.codecs.codec import MAX_VALUE
+from webmill.index.codecs.registry import find_codec
+from webmill.index.coding import decode_lists, decoder_of, read_list
+from webmill.index.packing import BLOCK, CORRUPT
 from webmill.index.settings import PostingsSettings
-from webmill.kernel import Array, kernel, load_byte
+from webmill.kernel import Array, kernel, load_byte, signed
 from webmill.text.fields import FIELD_COUNT
 
 SCORING_COLUMNS = ["term", "df", "documents", "counts", "fields"]
+MAX_PLACES = 1 << 30  # of one term in one segment
 
 
 class DamagedPostingsError(WebmillError):
@@ -39,11 +43,20 @@ class Places(NamedTuple):
     places: Array
 
 
+class _Cells:
+    """A column of coded lists, with the address up to which each of its cells has been read."""
+
+    def __init__(self, rows: pa.Table, name: str) -> None:
+        self._data, offsets = buffers(whole(rows[name]))  # keeps the addresses alive
+        addresses = offsets + self._data.ctypes.data
+        self.at, self.ends = addresses[:-1].copy(), addresses[1:]
+
+
 class Decoder:
     """Reads rows of `postings` and `anchor_postings` that were built with these settings."""
 
     def __init__(self, settings: PostingsSettings) -> None:
-        self._settings = settings
+        self._settings, self._codec = settings, find_codec(settings.codec)
         self.has_positions = settings.level == "word"
         self.block_words = settings.block_words if settings.level == "block" else 0
         """The positions in a block; 0 unless the index is at block level."""
@@ -54,100 +67,117 @@ class Decoder:
 
     def counts(self, rows: pa.Table, page_counts: Array) -> Counts:
         """Decode the SCORING_COLUMNS, given the number of pages in the segment of each row."""
-        return Counts(*decode_counts(rows, page_counts))
+        columns, sizes = [_Cells(rows, name) for name in SCORING_COLUMNS[2:]], self.df(rows)
+        _refuse(rows, (sizes < 1) | (sizes > page_counts))
+        if self._settings.is_pruned:
+            sizes = sizes - self._read(rows, columns[0], np.arange(len(rows) + 1))
+            _refuse(rows, sizes < 0)
+        starts = offsets_of(sizes)
+        pages = np.empty(starts[-1], np.uint32)
+        counts = np.zeros((FIELD_COUNT, starts[-1]), np.uint32)
+        bounds = np.array([(cells.at, cells.ends) for cells in columns])
+        row = _decode(decoder_of(self._codec), bounds, starts, page_counts, pages, counts)
+        if row < len(rows):
+            raise DamagedPostingsError(rows["term"][row].as_py())
+        return Counts(starts, pages, counts)
 
     def positions(self, rows: pa.Table, decoded: Counts) -> Places:
         """Decode the column `positions`, given the counts of the same rows."""
-        if not self.has_positions:
+        self._require("word", "phrases and nearness need positions")
+        sizes = decoded.counts.sum(axis=0, dtype=np.uint32)
+        return self._places(rows, _Cells(rows, "positions"), decoded.starts, sizes)
+
+    def blocks(self, rows: pa.Table, decoded: Counts) -> Places:
+        """At block level, the distinct values of position // block_words for each posting."""
+        self._require("block", "blocks were asked for")
+        cells = _Cells(rows, "positions")
+        sizes = self._read(rows, cells, decoded.starts).astype(np.int64) + 1
+        return self._places(rows, cells, decoded.starts, sizes)
+
+    def _require(self, level: str, need: str) -> None:
+        if self._settings.level != level:
             raise UsageError(
-                f"phrases and nearness need positions, and this index is at {self._settings.level} "
-                "level. Rebuild it with: webmill run --set postings.level=word"
+                f"{need}, and this index is at {self._settings.level} level. "
+                f"Rebuild it with: webmill run --set postings.level={level}"
             )
-        offsets = offsets_of(decoded.counts.sum(axis=0, dtype=np.int64))
-        addresses = _addresses(column := whole(rows["positions"]))
-        if np.any(impossible := np.diff(offsets[decoded.starts]) > BLOCK * np.diff(addresses)):
-            raise DamagedPostingsError(rows["term"][impossible.argmax()].as_py())
-        places = np.empty(offsets[-1], np.uint32)
-        if (row := _decode_places(addresses, decoded.starts, offsets, places)) < len(column):
-            raise DamagedPostingsError(rows["term"][row].as_py())
+
+    def _places(self, rows: pa.Table, cells: _Cells, starts: Array, sizes: Array) -> Places:
+        offsets = offsets_of(sizes)
+        places = self._read(rows, cells, offsets[starts])
+        _refuse(rows, cells.at != cells.ends)
+        if (posting := _add_up(offsets, places)) < len(sizes):
+            _refuse(rows, starts[1:] > posting)
         return Places(offsets, places)
 
-
-def decode_counts(postings: pa.Table, page_counts: Array) -> tuple[Array, Array, Array]:
-    """Decode rows of postings, given the number of pages in the segment of each.
-
-    Return where each row's postings start, their pages' numbers within the segment, and their
-    counts as an array of fields by postings.
-    """
-    df = numbers(postings["df"])
-    columns = [whole(postings[name]) for name in SCORING_COLUMNS[2:]]
-    if np.any(impossible := (df < 0) | (df > page_counts)):
-        raise DamagedPostingsError(postings["term"][impossible.argmax()].as_py())
-    starts = offsets_of(df)
-    pages, counts = np.empty(starts[-1], np.uint32), np.zeros((FIELD_COUNT, starts[-1]), np.uint32)
-    addresses = np.stack([_addresses(column) for column in columns])
-    if (row := _decode(addresses, starts, page_counts, pages, counts)) < len(df):
-        raise DamagedPostingsError(postings["term"][row].as_py())
-    return starts, pages, counts
+    def _read(self, rows: pa.Table, cells: _Cells, offsets: Array) -> Array:
+        """The next list of each cell. A damaged count must not ask for all the memory."""
+        most = MAX_PLACES if self._codec else BLOCK * (cells.ends - cells.at)
+        _refuse(rows, offsets[1:] - offsets[:-1] > most)
+        values = decode_lists(self._codec, cells.at, cells.ends, offsets)
+        _refuse(rows, cells.at == CORRUPT)
+        return values
 
 
-def decode_positions(term: str, coded: bytes, counts: Array) -> list[Array]:
-    """The positions of a term in each of its pages, given how many each has."""
-    starts, data = offsets_of(counts), np.frombuffer(coded, np.uint8)
-    if starts[-1] > BLOCK * len(data):
-        raise DamagedPostingsError(term)
-    skipped = np.empty(starts[-1], np.uint32)
-    if unpack(data.ctypes.data, data.ctypes.data + len(data), skipped, len(skipped)) == CORRUPT:
-        raise DamagedPostingsError(term)
-    return [np.cumsum(page.astype(np.int64) + 1) - 1 for page in np.split(skipped, starts[1:-1])]
+def decode_counts(postings: pa.Table, page_counts: Array) -> Counts:
+    return Decoder(PostingsSettings.model_validate({})).counts(postings, page_counts)
 
 
-def _addresses(column: Column) -> Array:
-    data, offsets = buffers(column)
-    return offsets + int(data.ctypes.data)
+def _refuse(rows: pa.Table, is_damaged: Array) -> None:
+    if is_damaged.any():
+        raise DamagedPostingsError(rows["term"][is_damaged.argmax()].as_py())
 
 
 @kernel
 def _decode(
-    addresses: Array, starts: Array, page_counts: Array, pages: Array, counts: Array
+    decoder: int | None,
+    bounds: Array,
+    starts: Array,
+    page_counts: Array,
+    pages: Array,
+    counts: Array,
 ) -> int:
     """Return the first row that is damaged, or the number of rows."""
     for row in range(starts.size - 1):
         first, df = starts[row], starts[row + 1] - starts[row]
-        at, end = addresses[:, row], addresses[:, row + 1]
-        ours, main = pages[first:], counts[0, first:]
-        if unpack(at[0], end[0], ours, df) != end[0] or unpack(at[1], end[1], main, df) != end[1]:
+        at, end = bounds[:, 0, row], bounds[:, 1, row]
+        ours, main = pages[first:], counts[0][first:]
+        if read_list(decoder, at[0], end[0], ours, df) != end[0]:
             return row
-        page = -1
+        if read_list(decoder, at[1], end[1], main, df) != end[1]:
+            return row
+        page, largest = -1, 0
         for n in range(df):
             page += ours[n] + 1
             ours[n] = page
+            largest = max(largest, main[n])
             main[n] += 1
-        if page >= page_counts[row]:
+        if page >= page_counts[row] or largest >= MAX_PLACES:
             return row
-        present, address = np.int64(load_byte(at[2])) << 1 if at[2] < end[2] else 0, at[2] + 1
+        address = min(at[2] + 1, end[2])
+        present = signed(load_byte(at[2])) << 1 if at[2] < end[2] else 0
         for field in range(1, FIELD_COUNT):
             if present >> field & 1:
-                in_field = counts[field, first:]
-                address = unpack(address, end[2], in_field, df)
+                in_field = counts[field][first:]
+                address = read_list(decoder, address, end[2], in_field, df)
                 if address == CORRUPT:
                     return row
                 for n in range(df):
                     if in_field[n] > main[n]:
                         return row
                     main[n] -= in_field[n]
+        if address != end[2] or present >> FIELD_COUNT:
+            return row
     return int(starts.size - 1)
 
 
 @kernel
-def _decode_places(addresses: Array, starts: Array, offsets: Array, places: Array) -> int:
-    for row in range(starts.size - 1):
-        first, end = offsets[starts[row]], offsets[starts[row + 1]]
-        if unpack(addresses[row], addresses[row + 1], places[first:], end - first) == CORRUPT:
-            return row
-        for posting in range(starts[row], starts[row + 1]):
-            place = -1
-            for i in range(np.uint64(offsets[posting]), np.uint64(offsets[posting + 1])):
-                place += places[i] + 1
-                places[i] = place
-    return int(starts.size - 1)
+def _add_up(offsets: Array, places: Array) -> int:
+    """Turn gaps into places. Return the first posting that overflows, or the number of postings."""
+    for posting in range(offsets.size - 1):
+        place = -1
+        for i in range(np.uint64(offsets[posting]), np.uint64(offsets[posting + 1])):
+            place += places[i] + 1
+            places[i] = place
+        if place > MAX_VALUE:
+            return posting
+    return int(offsets.size - 1)

@@ -42,6 +42,8 @@ class Segment:
     term_of_spelling: Array
     spans: Array
     """In the order of pages, a row (first token, end of tokens, page, field) for each span."""
+    text: Array
+    """The bytes that the tokens' extents refer to."""
 
     def term_uses(self) -> Array:
         """How many tokens each term has."""
@@ -58,10 +60,13 @@ class Segment:
         return pa.table(named | dict(zip(FIELD_NAMES, columns, strict=True)))
 
 
-def analyse_segment(pages: pa.Table, groups: list[Spans], settings: TextSettings) -> Segment:
+def analyse_segment(
+    pages: pa.Table, groups: list[Spans], settings: TextSettings, *, with_extents: bool = False
+) -> Segment:
     """Within a page, positions run through the groups in the order given."""
     groups = [group for group in groups if np.ptp(buffers(group.texts)[1])] or groups
-    tokens = tokenise(*buffers(pa.chunked_array([group.texts for group in groups])))
+    text, bounds = buffers(pa.chunked_array([group.texts for group in groups]))
+    tokens = tokenise(text, bounds, with_extents=with_extents)
     owner = np.concatenate([group.pages for group in groups])
     fields = np.concatenate([group.fields for group in groups])
     page_stemmers, stemmers = stemmers_of(pages["language"], settings)
@@ -74,12 +79,14 @@ def analyse_segment(pages: pa.Table, groups: list[Spans], settings: TextSettings
     term_of_spelling[used] = place[codes]
     spans = np.column_stack([tokens.offsets[:-1], tokens.offsets[1:], owner, fields])
     by_page = spans[np.argsort(owner, kind="stable")]
-    return Segment(pages, terms.take(order), tokens, term_of_spelling, by_page)
+    return Segment(pages, terms.take(order), tokens, term_of_spelling, by_page, text)
 
 
-def analyse_pages(pages: pa.Table, settings: TextSettings) -> Segment:
+def analyse_pages(
+    pages: pa.Table, settings: TextSettings, *, with_extents: bool = False
+) -> Segment:
     titles = whole_spans(pages["title"], np.arange(len(pages)), Field.TITLE)
-    return analyse_segment(pages, [titles, block_spans(pages)], settings)
+    return analyse_segment(pages, [titles, block_spans(pages)], settings, with_extents=with_extents)
 
 
 def whole_spans(texts: Column, pages: Array, field: Field) -> Spans:
