@@ -139,6 +139,12 @@ def test_generated_pages():
     assert_walks_agree([tag_soup(rng) for _ in range(1500)])
 
 
+def test_generated_pages_that_are_parsed_in_many_steps():
+    rng = random.Random(3)
+    ends = "</script></textarea></title></iframe></template></select>"
+    assert_walks_agree(["x" + ends.join(tag_soup(rng) for _ in range(20)) for _ in range(30)])
+
+
 def test_real_pages():
     folder = Path(__file__).parents[2] / "sample_data"
     documents = [path.read_text(errors="replace") for path in sorted(folder.rglob("*.html"))]

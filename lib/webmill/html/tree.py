@@ -25,8 +25,10 @@ SPARE_MEMORY, MEMORY_PER_BYTE = 32 * MB, 100
 SPARE_SECONDS, SECONDS_PER_BYTE = 2.0, 1 / MB
 BYTES_BETWEEN_CLOCKS = 32 * KB
 
-# Every four bytes can copy all the open formatting elements, so many of those shorten the step.
-STEP, SHORT_STEP, MANY_FORMATS = 256, 16, 8
+# Long steps are faster. But every four bytes can copy all the open formatting elements, each as
+# large as all that came before it, so steps shorten as those grow and late in a long page.
+LONG_STEP, STEP, SHORT_STEP = 2048, 256, 16
+MANY_FORMATS, EARLY_BYTES = 8, 256 * KB
 
 FINE, TOO_DEEP, TOO_MANY_ATTRIBUTES, TOO_TANGLED = range(4)
 _REASONS = {
@@ -73,7 +75,8 @@ def _feed(parser: int, document: int, html: Array, start: int) -> int:
     memory, at, end = signed(0), start, min(start + BYTES_BETWEEN_CLOCKS, html.size)
     while at < end:
         formats = lexbor.array_length(lexbor.open_formatting(builder))
-        step = min(SHORT_STEP if formats > MANY_FORMATS else STEP, end - at)
+        step = LONG_STEP if formats <= 1 and at < EARLY_BYTES else STEP
+        step = min(SHORT_STEP if formats > MANY_FORMATS else step, end - at)
         if lexbor.parse_chunk(parser, signed(html.ctypes.data) + at, step):
             return TOO_TANGLED
         at += step
