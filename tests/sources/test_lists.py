@@ -76,7 +76,12 @@ def test_queries(tmp_path, name, content):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("1\ta\ntide mill\n", "line 2: expected an id"), ("1\ta\n1\tb", "twice"), ("", "no queries")],
+    [
+        ("1\ta\ntide mill\n", "line 2: expected an id"),
+        ("1\ta\n1\tb", "twice"),
+        ("", "no queries"),
+        ("1\ta\tnote", "more than two columns"),
+    ],
 )
 def test_bad_queries(tmp_path, content, message):
     with pytest.raises(WebmillError, match=message):
@@ -106,7 +111,7 @@ def test_links(tmp_path, name, content):
     [
         ("b.dat", "rye oats \nrye\n"),
         ("b.txt", "rye\toats\r\n\r\nrye\t\r\n".encode("utf-16")),
-        ("b.csv", 'sep=;\n"rye";oats;\n;;\nrye;;\n'),
+        ("b.csv", 'sep=;\n# Exported\n"rye";oats;\n;;\nrye;;\n'),
     ],
 )
 def test_baskets(tmp_path, name, content):

@@ -15,7 +15,17 @@ from webmill.store import s3
 
 SAMPLE_LINES = 200
 URL_HEADINGS = {"url", "urls", "seed", "seeds", "address", "link", "website"}
-REMARK_HEADINGS = {"name", "label", "note", "notes", "comment", "comments", "category", "site"}
+REMARK_HEADINGS = {
+    "name",
+    "label",
+    "site",
+    "category",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remarks",
+}
 HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/\S*)?")
 
 

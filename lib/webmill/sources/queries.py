@@ -56,9 +56,13 @@ def _from_lines(path: str, written: list[str], header_line: int) -> Iterator[Que
         if not line.strip(f'{delimiter} "') or (number == 1 and column_name(name) in ID_HEADINGS):
             continue
         text = text.rstrip(f"{delimiter} ")
-        was_quoted = is_csv or name.startswith('"') or '""' in text
+        was_quoted = is_csv or name.startswith('"') or '""' in text or "\t" in text
         if was_quoted and len(cells := split_cells(text, delimiter)) == 1:
             text = cells[0]
+        elif "\t" in text:
+            raise WebmillError(
+                f"{path}, line {number} has more than two columns: head two of them id and query"
+            )
         yield f"{path}, line {number}", name.strip('"') if is_cut else "", text
 
 

@@ -45,7 +45,8 @@ def records_as_documents(
     if is_plain(batch, roles):
         found = roles.among(batch.column_names)
         documents = DOCUMENTS.conform({role: batch[name] for role, [name] in found.items()})
-        ids = pc.utf8_trim_whitespace(documents["id"])
+        ids, titles = (pc.utf8_trim_whitespace(documents[name]) for name in ("id", "title"))
+        documents = documents.set_column(documents.column_names.index("title"), "title", titles)
         if (
             not ids.null_count
             and not pc.any(pc.match_substring_regex(ids, "^($|(?i:https?)://)")).as_py()
@@ -119,7 +120,8 @@ def _document(fields: dict[str, Any], prefix: str) -> dict[str, Any] | None:
         "id": name if urls.is_web(name) else prefix + name,
         "url": url or (urls.normalise(name) if urls.is_web(name) else None),
         "links": _links(fields.get("links"), prefix),
-    } | {role: _text(fields.get(role)) or None for role in ("title", "text", "language")}
+        "text": _text(fields.get("text")) or None,
+    } | {role: _text(fields.get(role)).strip() or None for role in ("title", "language")}
 
 
 def _add_html(pages: Pages, html: Any, document: dict[str, Any], prefix: str) -> None:

@@ -49,13 +49,17 @@ def _as_table(batch: pa.Table | list[dict[str, object]], table: Table) -> pa.Tab
 def _read_lines(path: str, table: Table) -> Iterator[pa.Table]:
     """A line is one value or, for a column of lists, values between spaces or delimiters."""
     [column] = table.required
-    stripped = dropwhile(lambda line: line.startswith("sep="), map(str.strip, lines(path)))
+    stripped = dropwhile(lambda line: line.startswith(("sep=", "# ")), map(str.strip, lines(path)))
     remaining = filter(None, stripped)
     while batch := list(islice(remaining, LINES_IN_BATCH)):
         if not pa.types.is_large_list(table.columns[column]):
             yield pa.table({column: batch})
         elif format_of(path) == "csv":
-            rows = csv.reader(batch, delimiter=max(DELIMITERS, key="".join(batch).count))
+            rows = csv.reader(
+                (f"{line}\n" for line in batch),
+                delimiter=max(DELIMITERS, key="".join(batch).count),
+                skipinitialspace=True,
+            )
             cells = ([cell.strip() for cell in row if cell.strip()] for row in rows)
             yield pa.table({column: pa.array(filter(None, cells), table.columns[column])})
         else:
