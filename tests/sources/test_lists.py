@@ -88,6 +88,20 @@ def test_bad_queries(tmp_path, content, message):
         read_queries(str(saved(tmp_path, "q.tsv", content)))
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<top><num> Number: 07 <title> a <desc> Description:\nb & c <narr> Narrative: d </top>",
+        '<topics><topic number="7" type="x"><query>a</query><question>b &amp; c</question>'
+        "<narrative>d</narrative></topic></topics>",
+    ],
+)
+def test_each_field_of_a_topic(tmp_path, content):
+    path = str(saved(tmp_path, "topics", content))
+    fields = [read_queries(path, field) for field in ("title", "desc", "narr")]
+    assert fields == [{"7": "a"}, {"7": "b & c"}, {"7": "d"}]
+
+
 def rows_of(path, table):
     batches = read_table(str(path), table, pytest.fail)
     return [row for batch in batches for row in batch.select(table.required).to_pylist()]

@@ -1,6 +1,5 @@
 """Read a file of queries: lines of id, tab and text; CSV; JSON lines; or TREC's topics."""
 
-import re
 from collections.abc import Iterator
 
 from webmill.errors import WebmillError
@@ -9,20 +8,19 @@ from webmill.sources.delimited import DELIMITERS, find_header, split_cells
 from webmill.sources.files import lines
 from webmill.sources.formats import RECORD_FORMATS, format_of
 from webmill.sources.records import read_records
+from webmill.sources.topics import TOPIC, read_topics
 
 ID_HEADINGS = ("id", "qid", "_id", "query_id", "query-id", "query id", "topic")
 TEXT_HEADINGS = ("text", "query", "title", "question")
-TOPIC_NUMBER = re.compile(r"<num>\s*(?:Number:)?([^<]*)", re.IGNORECASE)
-TOPIC_TITLE = re.compile(r"<title>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
 
 Query = tuple[str, str, str]
 """Where it stands, its id and its text."""
 
 
-def read_queries(path: str) -> dict[str, str]:
-    """The text of each query by its id."""
+def read_queries(path: str, topic_field: str = "title") -> dict[str, str]:
+    """The text of each query by its id. Of TREC's topics, that is one field."""
     queries: dict[str, str] = {}
-    for place, written, text in _queries_in(path):
+    for place, written, text in _queries_in(path, topic_field):
         if len((name := written.strip()).split()) != 1:
             raise WebmillError(f"{place}: expected an id without spaces, a tab and a query")
         if name in queries:
@@ -33,13 +31,13 @@ def read_queries(path: str) -> dict[str, str]:
     return queries
 
 
-def _queries_in(path: str) -> Iterator[Query]:
+def _queries_in(path: str, topic_field: str) -> Iterator[Query]:
     kind = format_of(path)
     if kind in RECORD_FORMATS and kind != "csv":
         return _from_records(path)
     written = list(lines(path))
-    if "<top>" in (whole := "\n".join(written)):
-        return _from_topics(path, whole)
+    if TOPIC.search(whole := "\n".join(written)):
+        return read_topics(path, whole, topic_field)
     # A query may be a phrase, so quotes are the spreadsheet's only if it quoted the id too.
     header = find_header(path, [ID_HEADINGS, TEXT_HEADINGS])
     if header and (header.delimiter != "\t" or len(header.names) > 2):
@@ -78,13 +76,3 @@ def _from_records(path: str) -> Iterator[Query]:
             )
             if name.strip() or text.strip():
                 yield path, name, text
-
-
-def _from_topics(path: str, text: str) -> Iterator[Query]:
-    for place, topic in enumerate(text.split("<top>")[1:], 1):
-        number, title = TOPIC_NUMBER.search(topic), TOPIC_TITLE.search(topic)
-        if not number or not title:
-            raise WebmillError(f"{path}: topic {place} lacks its <num> or <title>")
-        name = number[1].strip()
-        # Early topics are numbered 051, and their judgements 51.
-        yield f"{path}, topic {place}", name.lstrip("0") or name, title[1]
