@@ -1,77 +1,95 @@
-"""The first half of a crawl round: schedule each bucket's next requests, and fetch them."""
+"""The first half of a crawl round: each bucket fetches the requests that are due."""
 
+import asyncio
 import time
-from dataclasses import asdict
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.crawl import frontier, tables
-from webmill.crawl.buckets import host_name
-from webmill.crawl.fetcher import Fetcher
+from webmill.crawl import tables
+from webmill.crawl.buckets import hosts_of, without_port
 from webmill.crawl.host import Host
-from webmill.crawl.messages import Response
+from webmill.crawl.messages import Response, as_requests, request_rows, response_rows
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
 from webmill.engine import Step, Task
+from webmill.section import MB
+
+BATCH_BYTES = 4 * MB  # one task's worth of parsing
+OWN_WORK = "webmill's own work"
 
 
-def fetch_bucket(queue: pa.Table, task: Task) -> pa.Table:
-    settings = task.settings(CrawlSettings)
-    requests, waiting = frontier.schedule(
-        queue, task.params["budgets"][str(task.partition)], settings
-    )
-    hosts = {row["origin"]: Host(**row) for row in task.read(tables.HOSTS).to_pylist()}
-    named = task.read(tables.SCOPE, pc.field("is_named"))["url"].to_pylist()
-    ready = max([time.time(), *(host.next_request for host in hosts.values())])
-    until = ready + settings.round_seconds + settings.timeout
-    if (taken_until := task.claim(until)) is None:
-        fetcher = Fetcher(settings, hosts, set(map(host_name, named)), partial(store, task))
-        left_over = fetcher.fetch(requests)
+def fetch_bucket(due: pa.Table, task: Task) -> pa.Table:
+    from webmill.crawl.fetcher import Fetcher  # only workers should pay for importing aiohttp
+
+    settings, budget = task.settings(CrawlSettings), task.params["budgets"][str(task.partition)]
+    known = task.read(tables.HOSTS)
+    is_due = pc.is_in(known["name"], pc.unique(hosts_of(due["url"])))
+    rows = known.filter(is_due).to_pylist(maps_as_pydicts="strict")
+    hosts = {row["name"]: Host(**row) for row in rows}
+    fetcher = Fetcher(as_requests(due.slice(0, budget)), hosts, settings)
+
+    if (taken_until := task.claim(fetcher.ends_by)) is None:
+        started, computed, batches = time.monotonic(), time.thread_time(), Batches(task)
+        fetcher.fetch(named_hosts(task), batches.add, pc.max(known["last_request"]).as_py() or 0)
+        batches.store(batches.open)
+        count_time(task, time.monotonic() - started, time.thread_time() - computed, fetcher.waits)
     else:  # another attempt may still be fetching
         time.sleep(max(taken_until - time.time(), 0))
-        left_over = requests
+        for host in hosts.values():
+            host.begin_request(settings)
+
+    visited = pa.Table.from_pylist(list(map(vars, hosts.values())), tables.HOSTS.schema)
     task.emit(
-        tables.HOSTS, pa.Table.from_pylist(list(map(asdict, hosts.values())), tables.HOSTS.schema)
+        tables.HOSTS, pa.concat_tables([known.filter(pc.invert(is_due)), visited]).combine_chunks()
     )
-    return pa.concat_tables([frontier.as_rows(left_over), waiting])
+    return pa.concat_tables([request_rows(fetcher.left_over), due.slice(budget)])
 
 
-def store(task: Task, responses: list[Response]) -> None:
-    use_earlier_copies([response for response in responses if response.is_outage], task)
-    rows = pa.Table.from_pylist([response.row() for response in responses], tables.RESPONSES.schema)
-    task.emit(tables.RESPONSES, rows)
-    task.count("pages", sum(response.is_page for response in responses))
-    task.count(
-        "_answers",
-        sum(response.status is not None and not response.is_outage for response in responses),
-    )
-    # The crawl goes on from where a seed lands.
-    landings = [r.location for r in responses if r.location and r.request.kind == Kind.SEED]
-    task.emit(tables.SCOPE, {"url": landings, "is_named": [False] * len(landings)})
+def named_hosts(task: Task) -> set[str]:
+    named = task.read(tables.SCOPE, pc.field("is_named"))["url"]
+    return set(map(without_port, pc.unique(hosts_of(named)).to_pylist()))
 
 
-def use_earlier_copies(failed: list[Response], task: Task) -> None:
-    """An outage is no deletion: what the last run got stands in for what cannot be had."""
-    if not failed:
-        return
-    by_url = {response.request.url: response for response in failed}
-    had_content = pc.field("body").is_valid() | pc.field("location").is_valid()
-    copies = task.read(tables.EARLIER_RESPONSES, pc.field("url").isin(list(by_url)) & had_content)
-    for copy in copies.to_pylist():
-        response = by_url[copy["url"]]
-        response.state = State.STALE
-        for name in ("fetched_at", "location", "content_type", "directives", "body"):
-            setattr(response, name, copy[name])
+def count_time(task: Task, seconds: float, computing: float, waits: dict[str, float]) -> None:
+    """Share the round's time out among its causes, in microseconds."""
+    task.count("_fetch time", round(1e6 * seconds))
+    task.count(f"_time {OWN_WORK}", round(1e6 * computing))
+    for cause, waited in waits.items():
+        share = waited / sum(waits.values())
+        task.count(f"_time {cause}", round(1e6 * max(seconds - computing, 0) * share))
+
+
+class Batches:
+    """Stores responses a batch at a time, in another thread while fetching goes on."""
+
+    def __init__(self, task: Task) -> None:
+        self.open: list[Response] = []
+        self._task, self._size, self._storing = task, 0, asyncio.Lock()
+
+    async def add(self, response: Response) -> None:
+        self.open.append(response)
+        self._size += len(response.body or b"")
+        if self._size >= BATCH_BYTES:
+            batch, self.open, self._size = self.open, [], 0
+            async with self._storing:
+                await asyncio.to_thread(self.store, batch)
+
+    def store(self, batch: list[Response]) -> None:
+        task, rows = self._task, response_rows(batch, tables.RESPONSES)
+        task.emit(tables.RESPONSES if rows.nbytes >= BATCH_BYTES else tables.LOOSE_RESPONSES, rows)
+        if failed := [response for response in batch if response.is_outage]:
+            task.emit(tables.OUTAGES, response_rows(failed, tables.OUTAGES))
+        task.count("pages", sum(response.is_page for response in batch))
+        answers = [one for one in batch if one.status and one.request.kind != tables.Kind.ROBOTS]
+        task.count("_answers", sum(not response.is_outage for response in answers))
 
 
 FETCH = Step(
     "fetch",
-    reads=tables.QUEUE,
+    reads=tables.DUE,
     reduce=fetch_bucket,
-    aligned=[tables.HOSTS, tables.EARLIER_RESPONSES],
+    aligned=[tables.HOSTS],
     shared=[tables.SCOPE],
-    writes=[tables.QUEUE, tables.HOSTS],
-    appends=[tables.RESPONSES, tables.SCOPE],
+    writes=[tables.DUE, tables.HOSTS, tables.OUTAGES],
+    appends=[tables.RESPONSES, tables.LOOSE_RESPONSES],
 )

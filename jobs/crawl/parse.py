@@ -1,65 +1,85 @@
-"""The second half of a crawl round: parse the responses, and queue the URLs that are new."""
+"""The second half of a crawl round, its map: read the responses for documents and links."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.crawl import frontier, tables
-from webmill.crawl.buckets import buckets_of
-from webmill.crawl.contents import Contents
-from webmill.crawl.scope import TOO_DEEP, Scope
+from webmill.crawl import tables
+from webmill.crawl.buckets import buckets_of, host_of
+from webmill.crawl.contents import Contents, Row
+from webmill.crawl.links import follow_links
+from webmill.crawl.scope import site_of
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
+from webmill.crawl.tables import Kind
 from webmill.engine import STRING, Step, Task
 from webmill.graph.tables import ALIASES
 from webmill.index.tables import DOCUMENTS
 from webmill.section import MB
 
+from . import expand
+from .canonical import VARIANTS
+
 
 def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
-    contents, rows = Contents(), responses.drop_columns("body").to_pylist()
+    settings = task.settings(CrawlSettings)
+    contents, rows = Contents(settings), responses.drop_columns(["body", "headers"]).to_pylist()
     for row, body in zip(rows, responses["body"], strict=True):
         contents.add(row, body.as_py())
-    documents, requests = contents.finish()
-    task.emit(DOCUMENTS, documents)
+    pages = contents.pages()
+    store_documents(pages, rows, task)
+
     logged = [row for row in rows if row["kind"] != Kind.ROBOTS]
     task.emit(tables.URL_LOG, pa.Table.from_pylist(logged, tables.URL_LOG.schema))
-    moved = responses.select(["url", "location"]).drop_null()
-    task.emit(ALIASES, moved.rename_columns(["name", "leads_to"]))
-    return in_buckets(requests, task)
+    moved = [row for row in rows if row["location"] not in (None, row["url"])]
+    # The crawl goes on from where a seed lands.
+    if landings := [row["location"] for row in moved if row["kind"] == Kind.SEED]:
+        task.emit(tables.SCOPE, scope_rows(landings, False, settings))
+
+    linked = follow_links(pages, task.params["round"], settings)
+    task.count("links shortened by crawl.drop_parameters", len(linked.shortened))
+    redirects = {
+        "name": [row["url"] for row in moved],
+        "leads_to": [row["location"] for row in moved],
+    }
+    task.emit(ALIASES, pa.concat_tables([ALIASES.conform(redirects), linked.shortened]))
+    return in_buckets(pa.concat_tables([contents.requests(), linked.requests]), task)
+
+
+def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
+    """A page that names another on its host as canonical waits until that one is known."""
+    canonicals = {
+        row["url"]: row["canonical"]
+        for row in rows
+        if row.get("canonical") and host_of(row["canonical"]) == host_of(row["url"])
+    }
+    shown = pages if pc.all(pages["is_shown"]).as_py() else pages.filter(pages["is_shown"])
+    if canonicals:
+        named = pa.array(map(canonicals.get, shown["url"].to_pylist()), STRING)
+        variants = shown.drop_columns("canonical").append_column("canonical", named)
+        task.emit(VARIANTS, variants.filter(named.is_valid()))
+        shown = shown.filter(named.is_null())
+    task.emit(DOCUMENTS, shown)
+
+
+def scope_rows(seeds: list[str], is_named: bool, settings: CrawlSettings) -> dict[str, object]:
+    sites = [site_of(host_of(seed), settings) for seed in seeds]
+    return {"url": seeds, "site": sites, "is_named": [is_named] * len(seeds)}
 
 
 def in_buckets(requests: pa.Table, task: Task) -> pa.Table:
-    return requests.append_column("bucket", [buckets_of(requests["url"], task.params["buckets"])])
-
-
-def expand_frontier(discovered: pa.Table, task: Task) -> pa.Table:
-    merging = task.read_each(tables.MERGING)
-    new = frontier.shallowest(frontier.unseen(discovered, task.read_each(tables.SEEN) + merging))
-    scope = Scope(task.read(tables.SCOPE)["url"].to_pylist(), task.settings(CrawlSettings))
-    objections = pa.array(map(scope.objection, frontier.as_requests(new)), STRING)
-    judged = new.append_column("reason", objections)
-
-    refused = judged.filter(objections.is_valid())
-    task.emit(
-        tables.URL_LOG, refused.append_column("state", pa.repeat(State.SKIPPED.value, len(refused)))
-    )
-    # A shorter way to a URL may yet be found, and the scope grows while seeds redirect.
-    may_change = pc.is_in(objections, pa.array([TOO_DEEP, "out of scope"], STRING))
-    settled = judged.filter(pc.invert(may_change)).select(["url"])
-    task.emit(tables.SEEN, pa.concat_tables([*merging, settled]).sort_by("url").combine_chunks())
-    admitted = new.filter(objections.is_null())
-    return admitted.append_column("attempts", pa.repeat(0, len(admitted)))
+    buckets = buckets_of(requests["url"], task.params["buckets"])
+    return requests.drop_columns("bucket").append_column("bucket", [buckets])
 
 
 PARSE = Step(
     "parse",
     reads=tables.ROUND_RESPONSES,
-    split_bytes=6 * MB,
+    split_bytes=10 * MB,
     map=parse_responses,
     shuffles=tables.DISCOVERED,
     key="bucket",
-    reduce=expand_frontier,
-    aligned=[tables.SEEN, tables.MERGING],
+    reduce=expand.expand_frontier,
+    aligned=[*expand.FRONTIER, tables.DUE, tables.HOSTS],
     shared=[tables.SCOPE],
-    appends=[tables.QUEUE, tables.SEEN, tables.URL_LOG, DOCUMENTS, ALIASES],
+    writes=[tables.DUE, tables.HEADS],
+    appends=[tables.QUEUE, tables.SEEN, tables.URL_LOG, tables.SCOPE, DOCUMENTS, VARIANTS, ALIASES],
 )

@@ -10,7 +10,9 @@ from webmill.errors import UsageError
 
 WEB_SCHEMES = ("http://", "https://")
 UNRESERVED = frozenset(ascii_letters + digits + "-._~")
-ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+# Just after a stray %, undoing an escape could make a new one.
+ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%([0-9a-fA-F]{2})")
+USER = re.compile(r"^([^/]*/+)[^/?#]*@")
 
 
 def is_web(address: str) -> bool:
@@ -44,9 +46,13 @@ def normalise(url: str) -> str | None:
 def seed_url(written: str) -> str:
     """Normalise an address that a user gave."""
     if not is_web(written) or not (url := normalise(written)):
-        raise UsageError(f"{written!r} is not an http or https URL")
-    if "@" in written.split("/")[2]:
-        raise UsageError(f"{url} was given with a user name or password, which would be stored")
+        shown = USER.sub(r"\1", written)
+        raise UsageError(f"{shown!r} is not an http or https URL")
+    if USER.match(written):
+        raise UsageError(
+            f"{url} was given with a user name or password, which would be stored: "
+            "use crawl.credentials"
+        )
     return url
 
 

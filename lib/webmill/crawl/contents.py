@@ -1,92 +1,112 @@
 """Turn a batch of responses into documents, and into the requests that they lead to."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from webmill import urls
-from webmill.arrays import encode, first_rows, flatten, numbers, owners
-from webmill.crawl.frontier import as_rows
-from webmill.crawl.messages import Request
+from webmill.arrays import numbers
+from webmill.crawl.messages import Request, request_rows
+from webmill.crawl.orders import ORDERS, URGENT
+from webmill.crawl.parameters import Parameters
 from webmill.crawl.robots import parse_robots, robots_text
-from webmill.crawl.sitemaps import BadSitemapError, read_sitemap
-from webmill.crawl.tables import QUEUE, Kind, State
-from webmill.html.decode import decode_html, decode_plain
-from webmill.html.parser import Pages, TooComplexError
+from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.sitemaps import read_sitemap
+from webmill.crawl.tables import DISCOVERED, Kind, State
+from webmill.crawl.traps import fingerprints
+from webmill.html.parser import Pages, UnreadableError
 from webmill.table import STRING
 
+MAX_STUB_BYTES = 300  # a page with a meta refresh and no more text than this is a redirect
 
-@dataclass
+Row = dict[str, Any]
+
+
 class Contents:
     """Add responses as rows. What is learnt of each, such as noindex, is written to its row."""
 
-    _pages: Pages = field(default_factory=Pages)
-    _page_rows: list[dict[str, Any]] = field(default_factory=list)
-    _requests: list[Request] = field(default_factory=list)
+    def __init__(self, settings: CrawlSettings) -> None:
+        self._settings, self._parameters = settings, Parameters(settings.drop_parameters)
+        self._pages = Pages()
+        self._page_rows: list[Row] = []
+        self._requests: list[Request] = []
 
-    def add(self, response: dict[str, Any], body: bytes | None) -> None:
-        url, kind, depth = response["url"], response["kind"], response["depth"]
-        if response["location"]:
-            self._requests.append(Request(response["location"], kind, depth, response["hops"] + 1))
+    def add(self, row: Row, body: bytes | None) -> None:
+        if row["location"]:
+            self._redirect(row, row["location"])
         elif body is None:
             return
-        elif kind == Kind.ROBOTS:
-            sitemaps = parse_robots(robots_text(body)).sitemaps
-            self._list(url, [(sitemap, Kind.SITEMAP) for sitemap in sitemaps])
-        elif kind == Kind.SITEMAP:
-            try:
-                self._list(url, read_sitemap(body))
-            except BadSitemapError:
-                response.update(state=State.FAILED, reason="malformed sitemap")
+        elif row["kind"] == Kind.ROBOTS:
+            named = parse_robots(robots_text(body)).sitemaps if self._settings.sitemaps else []
+            self._list(row, [(sitemap, Kind.SITEMAP) for sitemap in named])
+        elif row["kind"] == Kind.SITEMAP:
+            entries, fault = read_sitemap(body)
+            self._list(row, entries)
+            if fault:
+                row.update(state=State.FAILED, reason=fault)
         else:
-            self._add_page(response, body)
+            try:
+                self._pages.add(body, row["content_type"], row["url"], row["directives"])
+                self._page_rows.append(row)
+            except UnreadableError as error:
+                row.update(state=State.FAILED, reason=str(error))
 
-    def finish(self) -> tuple[pa.Table, pa.Table]:
-        """Return the documents to index, and the requests."""
-        pages = self._pages.table()
-        noindex = numbers(pages["noindex"])
-        for response, is_hidden in zip(self._page_rows, noindex, strict=True):
-            if is_hidden:
-                response.update(state=State.SKIPPED, reason="noindex")
-        ids = pa.array([response["url"] for response in self._page_rows], STRING)
-        documents = pages.append_column("id", ids).append_column("url", ids)
-        requests = pa.concat_tables([as_rows(self._requests), self._linked(pages["links"])])
-        return documents.filter(~noindex) if noindex.any() else documents, requests
+    def pages(self) -> pa.Table:
+        """Every page that could be read, with `is_shown` for those to index. Call this once."""
+        pages, rows = self._pages.table(), self._page_rows
+        ids = pa.array([row["url"] for row in rows], STRING)
+        pages = pages.append_column("id", ids).append_column("url", ids)
+        for name, hashes in fingerprints(pages).items():
+            pages = pages.append_column(name, hashes)
+        facts = pages.select(["noindex", "refresh", "canonical", "needs_script", "same_text"])
+        sizes = numbers(pc.binary_length(pages["text"]))
+        for row, fact, size in zip(rows, facts.to_pylist(), sizes, strict=True):
+            self._learn(row, fact, size)
+        shown = [row["state"] in (State.FETCHED, State.STALE) for row in rows]
+        pages = pages.append_column("depth", pa.array([row["depth"] for row in rows], pa.int32()))
+        return pages.append_column("is_shown", pa.array(shown, pa.bool_()))
 
-    def _add_page(self, response: dict[str, Any], body: bytes) -> None:
-        url, content_type, directives = (
-            response["url"],
-            response["content_type"],
-            response["directives"],
+    def requests(self) -> pa.Table:
+        """Where the responses lead other than by links: redirects, sitemaps and the like."""
+        rows = request_rows(self._requests)
+        is_page = numbers(pc.equal(rows["kind"], Kind.PAGE.value)) & (numbers(rows["hops"]) == 0)
+        unlinked = ORDERS[self._settings.order].unlinked(numbers(rows["depth"]))
+        return DISCOVERED.conform(
+            rows.append_column("score", [np.where(is_page, unlinked, URGENT)])
         )
-        try:
-            if content_type.lower().startswith("text/plain"):
-                self._pages.add_plain(decode_plain(body, content_type), url, directives)
-            else:
-                self._pages.add_html(decode_html(body, content_type), url, directives)
-            self._page_rows.append(response)
-        except TooComplexError:
-            response.update(state=State.FAILED, reason=TooComplexError.REASON)
 
-    def _list(self, base: str, entries: list[tuple[str, Kind]]) -> None:
+    def _learn(self, row: Row, fact: Row, size: int) -> None:
+        url, refresh, canonical = row["url"], fact["refresh"], fact["canonical"]
+        row.update(needs_script=fact["needs_script"], same_text=fact["same_text"])
+        if canonical and (canonical := self._parameters.drop(canonical)) != url:
+            row["canonical"] = canonical
+            self._hint(row, canonical)
+        if refresh and (refresh := self._parameters.drop(refresh)) != url:
+            if size <= MAX_STUB_BYTES:
+                row.update(state=State.REDIRECTED, needs_script=None)
+                self._redirect(row, refresh)
+                return
+            self._hint(row, refresh)
+        if fact["noindex"]:
+            row.update(state=State.SKIPPED, reason="noindex")
+
+    def _redirect(self, row: Row, target: str) -> None:
+        # A server that insists on its session parameter gets it.
+        plain = self._parameters.drop(target)
+        row["location"] = target if plain == row["url"] else plain
+        hop = Request(row["location"], row["kind"], row["depth"], row["url"], row["hops"] + 1)
+        self._requests.append(hop)
+
+    def _hint(self, row: Row, target: str) -> None:
+        """Follow an address in a page's head."""
+        self._requests.append(Request(target, Kind.PAGE, row["depth"] + 1, row["url"]))
+
+    def _list(self, row: Row, entries: list[tuple[str, Kind]]) -> None:
         """What a sitemap lists counts as one link away from the seeds."""
-        resolved = ((urls.resolve(base, written), kind) for written, kind in entries)
-        self._requests += [Request(url, kind, depth=1) for url, kind in resolved if url]
-
-    def _linked(self, links: pa.ChunkedArray) -> pa.Table:
-        flat, offsets = flatten(links)
-        depths = numbers(pa.array([row["depth"] + 1 for row in self._page_rows], pa.int64()))
-        targets, depths = flat.field("target"), depths[owners(offsets)]
-        rows = first_rows(depths << 32 | encode(targets)[0])
-        zeros = pa.repeat(0, len(rows))
-        kinds = pa.repeat(Kind.PAGE.value, len(rows))
-        return QUEUE.conform(
-            {
-                "url": targets.take(rows),
-                "kind": kinds,
-                "depth": depths[rows],
-                "hops": zeros,
-                "attempts": zeros,
-            }
-        )
+        for written, kind in entries:
+            if url := urls.resolve(row["url"], written):
+                hops = row["hops"] + 1 if kind == Kind.SITEMAP else 0
+                url = self._parameters.drop(url) if "?" in url or ";" in url else url
+                self._requests.append(Request(url, kind, 1, row["url"], hops))

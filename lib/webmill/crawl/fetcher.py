@@ -3,112 +3,156 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Set
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterable, Set
+from dataclasses import dataclass, field, replace
 
 import uvloop
 
-from webmill import urls
+from webmill.crawl.buckets import domain_of, host_of
 from webmill.crawl.client import Client
 from webmill.crawl.host import Host
 from webmill.crawl.messages import Request, Response, outage
-from webmill.crawl.robots import robots_text
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind, State
-from webmill.section import MB
+from webmill.crawl.timetable import GRACE, closing_time
 
 MAX_OPEN_REQUESTS = 500  # well below the usual limit of 1,024 open files
 MAX_ROBOTS_REDIRECTS = 5  # RFC 9309 2.3.1.2
-BATCH_BYTES = 4 * MB  # one task's worth of parsing
+SERVERS = "the servers' answers"
+
+Keep = Callable[[Response], Awaitable[None]]
+
+
+class RoundClosedError(Exception):
+    pass
+
+
+@dataclass
+class Domain:
+    last_request: float
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Fetcher:
-    """Hands responses to `store` in batches, from another thread, while fetching goes on."""
-
     def __init__(
-        self,
-        settings: CrawlSettings,
-        hosts: dict[str, Host],
-        named_hosts: Set[str],
-        store: Callable[[list[Response]], None],
+        self, requests: Iterable[Request], hosts: dict[str, Host], settings: CrawlSettings
     ) -> None:
-        self._settings, self._hosts = settings, hosts
-        self._named_hosts, self._store = named_hosts, store
-        self._batch: list[Response] = []
-        self._batch_bytes = 0
-        self._deadline = time.time() + settings.round_seconds
-
-    def fetch(self, requests: Iterable[Request]) -> list[Request]:
-        """Fetch what the deadline allows, and return what is left for another round."""
-        queues: defaultdict[str, deque[Request]] = defaultdict(deque)
+        self._hosts, self._settings = hosts, settings
+        self._queues: defaultdict[str, deque[Request]] = defaultdict(deque)
         for request in requests:
-            queues[urls.origin_of(request.url)].append(request)
-        hosts = [self._hosts.setdefault(origin, Host(origin)) for origin in queues]
-        if hosts:  # rather than spin through empty rounds, wait for the first host that is ready
-            self._deadline = max(self._deadline, min(host.next_request for host in hosts) + 0.1)
-        uvloop.run(self._visit_all(hosts, queues))
-        return [request for queue in queues.values() for request in queue]
+            self._queues[host_of(request.url)].append(request)
+        work = [(hosts.setdefault(name, Host(name)), len(q)) for name, q in self._queues.items()]
+        self._closing = closing_time(work, time.time(), settings)
+        self.ends_by = self._closing + GRACE + settings.timeout
+        self.waits: defaultdict[str, float] = defaultdict(float)
+        """The seconds that connections waited, by cause."""
 
-    async def _visit_all(self, hosts: list[Host], queues: dict[str, deque[Request]]) -> None:
-        self._client = Client(self._settings, self._named_hosts)
-        self._slots, self._storing = asyncio.Semaphore(MAX_OPEN_REQUESTS), asyncio.Lock()
+    @property
+    def left_over(self) -> list[Request]:
+        return [request for queue in self._queues.values() for request in queue]
+
+    def fetch(self, named: Set[str], keep: Keep, last_request: float = 0.0) -> None:
+        """Fetch until the round closes. `named` hosts may be private."""
+        self._keep, self._answered = keep, asyncio.Event()
+        self._domains: defaultdict[str, Domain] = defaultdict(lambda: Domain(last_request))
+        uvloop.run(self._visit_all(named))
+
+    async def _visit_all(self, named: Set[str]) -> None:
+        self._client, self._slots = (
+            Client(self._settings, named),
+            asyncio.Semaphore(MAX_OPEN_REQUESTS),
+        )
+        self._open: set[asyncio.Task[object]] = set()
+        referee = asyncio.create_task(self._cut_off_stragglers())
         try:
-            await asyncio.gather(*(self._visit(host, queues[host.origin]) for host in hosts))
-            self._store(self._batch)
+            await asyncio.gather(*(self._visit(self._hosts[name]) for name in self._queues))
         finally:
+            referee.cancel()
             await self._client.close()
 
-    async def _visit(self, host: Host, queue: deque[Request]) -> None:
-        if host.robots is None:
-            await self._read_robots(host)
+    async def _cut_off_stragglers(self) -> None:
+        """Only where another host gains by it: a lone host always gets its whole timeout."""
+        await self._answered.wait()
+        await asyncio.sleep(max(self._closing - time.time(), 0) + GRACE)
+        for task in self._open if len(self._queues) > 1 else ():
+            task.cancel()
+
+    async def _visit(self, host: Host) -> None:
+        host.forget_old_rules()
+        queue, reading_rules = self._queues[host.name], asyncio.Lock()
         connections = range(min(self._settings.connections, len(queue)))
-        await asyncio.gather(*(self._drain(host, queue) for _ in connections))
+        await asyncio.gather(*(self._drain(host, queue, reading_rules) for _ in connections))
 
-    async def _drain(self, host: Host, queue: deque[Request]) -> None:
+    async def _drain(self, host: Host, queue: deque[Request], reading_rules: asyncio.Lock) -> None:
         while queue:
-            if host.refusal:
-                await self._keep(outage(queue.popleft(), host.refusal))
-            elif not host.rules.allows(queue[0].url):
-                await self._keep(Response(queue.popleft(), State.SKIPPED, "robots.txt"))
-            elif max(host.next_request, time.time()) > self._deadline:
-                return
-            else:
-                request = queue.popleft()
-                response = await self._get(host, request)
-                if response.is_outage and request.attempts < self._settings.retries:
-                    queue.append(request._replace(attempts=request.attempts + 1))
+            request = queue.popleft()
+            scheme = request.url.partition(":")[0]
+            try:
+                async with reading_rules:
+                    if scheme not in host.robots and scheme not in host.refusals:
+                        await self._read_rules(host, scheme)
+                if scheme in host.refusals:
+                    response = outage(request, host.refusals[scheme])
+                elif not host.rules(scheme).allows(request.url):
+                    response = Response(request, State.SKIPPED, "robots.txt")
                 else:
-                    await self._keep(response)
+                    response = await self._get(host, request)
+                    if response.is_outage and request.attempts < self._settings.retries:
+                        queue.append(request._replace(attempts=request.attempts + 1))
+                        continue
+            except RoundClosedError:
+                queue.appendleft(request)
+                return
+            await self._keep(response)
 
-    async def _get(self, host: Host, request: Request) -> Response:
-        while True:
-            if (wait := host.next_request - time.time()) > 0:
-                await asyncio.sleep(wait)
-            async with self._slots:
-                if host.next_request <= time.time():  # no other connection took this turn
-                    host.next_request = time.time() + host.delay(self._settings)
-                    response = await self._client.get(request)
-                    host.learn_from(response, self._settings)
-                    return response
-
-    async def _read_robots(self, host: Host) -> None:
-        """By RFC 9309: a missing file allows everything, and one that cannot be had nothing."""
-        first = Request(f"{host.origin}/robots.txt", Kind.ROBOTS)
+    async def _read_rules(self, host: Host, scheme: str) -> None:
+        first = Request(f"{scheme}://{host.name}/robots.txt", Kind.ROBOTS)
         response = await self._get(host, first)
         for _ in range(MAX_ROBOTS_REDIRECTS):
             if response.location:
                 response = await self._get(host, Request(response.location, Kind.ROBOTS))
-        host.robots = robots_text(response.body or b"")
-        if response.is_outage or response.state == State.SKIPPED:
-            host.refusal = f"robots.txt could not be read ({response.reason})"
-        elif host.rules.delay:
-            host.pause(host.rules.delay, self._settings)
+        host.take_rules(scheme, response, self._settings)
         await self._keep(replace(response, request=first, location=None))
 
-    async def _keep(self, response: Response) -> None:
-        self._batch.append(response)
-        self._batch_bytes += len(response.body or b"")
-        if self._batch_bytes >= BATCH_BYTES:
-            batch, self._batch, self._batch_bytes = self._batch, [], 0
-            async with self._storing:
-                await asyncio.to_thread(self._store, batch)
+    async def _get(self, host: Host, request: Request) -> Response:
+        await self._take_turn(host)
+        started, task = time.monotonic(), asyncio.current_task()
+        assert task is not None
+        self._open.add(task)
+        try:
+            response = await self._client.get(request)
+        except asyncio.CancelledError:
+            # It sits out the rounds that are too short for it.
+            host.latency = min(2 * (time.monotonic() - started), self._settings.timeout)
+            raise RoundClosedError from None
+        finally:
+            self._open.remove(task)
+            self._slots.release()
+            self.waits[SERVERS] += (seconds := time.monotonic() - started)
+        host.end_request(response, seconds, self._settings)
+        if response.status:
+            self._answered.set()
+        return response
+
+    async def _take_turn(self, host: Host) -> None:
+        """Wait until the host, its domain and this process all allow one more request."""
+        gap = self._settings.delay / self._settings.domain_rate
+        domain = self._domains[domain_of(host.name) if gap else host.name]
+        while True:
+            await self._wait_until(host.next_request, host.pause_cause, host)
+            async with domain.turn:
+                await self._wait_until(domain.last_request + gap, "crawl.domain_rate", host)
+                await self._slots.acquire()
+                if host.next_request <= (now := time.time()) <= self._closing:
+                    domain.last_request = now
+                    host.begin_request(self._settings)
+                    return
+                self._slots.release()  # another connection took this turn
+
+    async def _wait_until(self, moment: float, cause: str, host: Host) -> None:
+        now, overrun = time.time(), max(host.latency - GRACE, 0) if len(self._queues) > 1 else 0
+        if max(moment, now) + overrun > self._closing or len(host.refusals) == 2:
+            raise RoundClosedError
+        if moment > now:
+            self.waits[cause] += moment - now
+            await asyncio.sleep(moment - now + 0.001)  # the loop's clock counts milliseconds

@@ -1,65 +1,80 @@
-"""The frontier: which URLs are new, and which of those that wait come next."""
-
-from collections.abc import Sequence
+"""Decide which discovered URLs join the queue, and how many each host gets in the next round."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from webmill.arrays import encode, find_sorted, first_rows, offsets_of
+from webmill.arrays import Column, encode, first_rows, numbers
 from webmill.crawl.buckets import hosts_of
-from webmill.crawl.messages import Request
+from webmill.crawl.messages import as_requests
+from webmill.crawl.orders import FOLDS, ORDERS, URGENT
+from webmill.crawl.scope import Scope
+from webmill.crawl.seen import Seen
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import QUEUE
+from webmill.crawl.tables import DISCOVERED, QUEUE
+from webmill.crawl.traps import trap_reasons
+from webmill.kernel import Array
+from webmill.table import STRING
 
 MAX_ROUND_REQUESTS = 50_000
+FIRST_PACE = 0.001  # seconds a request, until a host has shown its own
+# Of the ways to one URL, the first counts. An action's kind comes first, since its refusal must.
+BEST_WAY = [("is_action", "descending"), ("depth", "ascending"), ("kind", "descending")]
 
 
-def shallowest(requests: pa.Table) -> pa.Table:
-    """One row for each URL, in order: the one found nearest to a seed."""
-    keys = [
-        ("url", "ascending"),
-        ("depth", "ascending"),
-        ("kind", "descending"),
-        ("hops", "ascending"),
-    ]
-    ordered = requests.sort_by(keys)
-    return ordered.take(first_rows(encode(ordered["url"])[0]))
+def distinct(discovered: pa.Table, settings: CrawlSettings) -> pa.Table:
+    """One row for each URL: the way nearest to a seed, with the score of all the ways."""
+    rows = discovered.append_column("is_action", pc.equal(discovered["kind"], "action"))
+    rows = rows.sort_by([*BEST_WAY, ("hops", "ascending"), ("via", "ascending")])
+    codes = encode(rows["url"])[0]
+    scores = fold(codes, numbers(rows["score"]), settings)
+    return DISCOVERED.conform(_with(rows.take(first_rows(codes)), score=scores))
 
 
-def unseen(requests: pa.Table, seen_runs: Sequence[pa.Table]) -> pa.Table:
-    for run in seen_runs:
-        requests = requests.filter(find_sorted(requests["url"], run["url"]) < 0)
-    return requests
+def fold(codes: Array, scores: Array, settings: CrawlSettings) -> Array:
+    how = ORDERS[settings.order].fold
+    folded = np.full(codes.max(initial=-1) + 1, 0.0 if how == "sum" else -np.inf)
+    FOLDS[how].at(folded, codes, scores)
+    return np.minimum(folded, URGENT)
 
 
-def runs_to_keep(sizes: Sequence[int]) -> int:
-    """How many of a bucket's runs, oldest first, stay as they are.
+def admit(
+    found: pa.Table, seen: Seen, scope: Scope, settings: CrawlSettings
+) -> tuple[pa.Table, pa.Table]:
+    """Return rows for the queue, and the URLs refused. Another link may yet get those in."""
+    known, order = seen.look_up(found["url"]), ORDERS[settings.order]
+    scores = np.minimum(FOLDS[order.fold](known.score, numbers(found["score"])), URGENT)
+    depths = np.minimum(known.depth, numbers(found["depth"]))
+    is_risen = known.is_waiting & (scores > known.score)
+    risen = _with(found, score=scores, depth=depths).filter(is_risen)
 
-    Each must be more than twice the size of all that follow, so there are few runs to search and
-    a URL is rewritten a logarithmic number of times.
-    """
-    return next((n for n, size in enumerate(sizes) if size <= 2 * sum(sizes[n + 1 :])), len(sizes))
+    new = found.filter(~known.is_known)
+    objections = pa.array(map(scope.objection, as_requests(new)), STRING)
+    allowed = new.filter(objections.is_null())
+    traps = pa.array(trap_reasons(allowed, seen, settings), STRING)
+    judged = [_with(new, reason=objections), _with(allowed, reason=traps)]
+    refused = pa.concat_tables(rows.filter(rows["reason"].is_valid()) for rows in judged)
 
-
-def schedule(
-    queue: pa.Table, budget: int, settings: CrawlSettings
-) -> tuple[list[Request], pa.Table]:
-    """Split a queue into this round's requests and the rest: breadth first, hosts taking turns."""
-    queue = queue.sort_by([("depth", "ascending"), ("url", "ascending")])
-    hosts = encode(hosts_of(queue["url"]))[0]
-    by_host = np.argsort(hosts, kind="stable")
-    turn = np.empty(len(queue), np.int64)
-    turn[by_host] = np.arange(len(queue)) - offsets_of(np.bincount(hosts))[hosts[by_host]]
-    turns_in_round = settings.round_seconds / settings.delay + 1 if settings.delay else np.inf
-    count = min(budget, MAX_ROUND_REQUESTS, int(np.count_nonzero(turn < turns_in_round)))
-    ordered = queue.take(np.argsort(turn, kind="stable"))
-    return as_requests(ordered.slice(0, count)), ordered.slice(count)
-
-
-def as_requests(rows: pa.Table) -> list[Request]:
-    fields = [name for name in Request._fields if name in rows.column_names]
-    return list(map(Request, *(rows[name].to_pylist() for name in fields)))
+    rows = pa.concat_tables([allowed.filter(traps.is_null()), risen])
+    seen.put(rows["url"], numbers(rows["score"]), numbers(rows["depth"]), is_waiting=True)
+    lanes = [rows, _with(rows, score=pc.negate(rows["depth"]))] if order.with_breadth else [rows]
+    hosts = hosts_of(rows["url"])
+    entries = (_with(lane, host=hosts, lane=np.full(len(rows), n)) for n, lane in enumerate(lanes))
+    return pa.concat_tables(map(QUEUE.conform, entries)), refused
 
 
-def as_rows(requests: Sequence[Request]) -> pa.Table:
-    return pa.Table.from_pylist([request._asdict() for request in requests], QUEUE.schema)
+def room_of(names: Column, hosts: pa.Table, due: pa.Table, settings: CrawlSettings) -> Array:
+    """How many more requests each host can take in one round, within its budget."""
+    known = hosts.select(["pace", "pages"]).take(pc.index_in(names, hosts["name"]))
+    paces = np.maximum(numbers(known["pace"].fill_null(FIRST_PACE)), settings.delay)
+    room = settings.round_seconds / np.maximum(paces, 1e-6) + 1
+    if round_pages := settings.round_pages or ORDERS[settings.order].round_pages:
+        room = np.minimum(room, round_pages)
+    if settings.max_host_pages:
+        room = np.minimum(room, settings.max_host_pages - numbers(known["pages"].fill_null(0)))
+    owners = numbers(pc.index_in(hosts_of(due["url"]), names).drop_null())
+    return np.maximum(room - np.bincount(owners, minlength=len(names)), 0).astype(np.int64)
+
+
+def _with(rows: pa.Table, **columns: Column | Array) -> pa.Table:
+    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)

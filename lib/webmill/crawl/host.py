@@ -1,44 +1,93 @@
 """What the crawl remembers of one host between rounds, and when it may ask it again."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from webmill.crawl.messages import Response
-from webmill.crawl.robots import Robots, parse_robots
+from webmill.crawl.messages import PRIVATE, Response
+from webmill.crawl.robots import Robots, parse_robots, robots_text
 from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.tables import State
 
 SILENCES_BEFORE_LEAVING = 10
 FIRST_BACKOFF = 0.25  # seconds, where the delay is shorter
+ROBOTS_LIFE = 24 * 3600  # RFC 9309 2.4
 
 
 @dataclass
 class Host:
-    origin: str
-    robots: str | None = None
-    """The text of its robots.txt; None until that has been asked for."""
-    refusal: str | None = None
-    """Why nothing more is asked of it in this run."""
+    name: str
+    robots: dict[str, str] = field(default_factory=dict)
+    """The text of robots.txt for each scheme, once it has been asked for."""
+    refusals: dict[str, str] = field(default_factory=dict)
+    """For a scheme, why nothing more is asked over it in this run."""
+    robots_expiry: float = 0.0
+    delay: float = 0.0
+    """Its Crawl-delay."""
+    latency: float = 0.0
+    """How long the next answer is expected to take."""
+    quickest: float | None = None
+    """The shortest time that an answer took."""
+    pace: float = 0.0
+    """The seconds that each request is expected to add to a round."""
+    last_request: float = 0.0
     next_request: float = 0.0
-    failures: int = 0
+    pause_cause: str = ""
+    silences: int = 0
     """Requests in a row that got no answer."""
+    pages: int = 0
 
-    @property
-    def rules(self) -> Robots:
-        return parse_robots(self.robots or "")
+    def rules(self, scheme: str) -> Robots:
+        return parse_robots(self.robots[scheme])
 
-    def delay(self, settings: CrawlSettings) -> float:
-        return max(settings.delay, self.rules.delay)
+    def forget_old_rules(self) -> None:
+        if time.time() > self.robots_expiry:
+            self.robots, self.robots_expiry = {}, time.time() + ROBOTS_LIFE
 
-    def pause(self, seconds: float, settings: CrawlSettings) -> None:
-        if seconds > max(settings.max_wait, settings.delay):
-            self.refusal = "host asks for a pause above crawl.max_wait"
-        else:
-            self.next_request = max(self.next_request, time.time() + seconds)
+    def take_rules(self, scheme: str, response: Response, settings: CrawlSettings) -> None:
+        """A missing robots.txt allows everything, and one that cannot be had nothing."""
+        self.robots[scheme] = robots_text(response.body or b"")
+        if response.reason == PRIVATE:
+            self.refusals[scheme] = PRIVATE
+        elif response.is_outage or response.state == State.SKIPPED:
+            self.refusals[scheme] = f"robots.txt could not be read ({response.reason})"
+        self.delay = max(self.rules(each).delay for each in self.robots)
+        self._keep_delay(time.time(), settings)
 
-    def learn_from(self, response: Response, settings: CrawlSettings) -> None:
-        self.failures = self.failures + 1 if response.is_outage and not response.status else 0
-        if self.failures >= SILENCES_BEFORE_LEAVING:
-            self.refusal = f"host stopped answering ({response.reason})"
+    def begin_request(self, settings: CrawlSettings) -> None:
+        self.last_request = time.time()
+        self._keep_delay(self.last_request, settings)
+
+    def end_request(self, response: Response, seconds: float, settings: CrawlSettings) -> None:
+        self.latency = (
+            seconds if self.quickest is None else min(seconds, (self.latency + seconds) / 2)
+        )
+        # The delay should hold as the server sees it. A request may be late in arriving, but it
+        # hardly arrived later before its answer than the quickest one did.
+        self._keep_delay(time.time() - 0.9 * min(self.quickest or 0.0, seconds), settings)
+        if response.status:
+            self.quickest = min(self.quickest or seconds, seconds)
+        self.pages += response.is_page
+        self.silences = self.silences + 1 if response.is_outage and not response.status else 0
+        if self.silences >= SILENCES_BEFORE_LEAVING:
+            self._leave(f"host stopped answering ({response.reason})")
         elif response.is_outage:
-            backoff = max(self.delay(settings), FIRST_BACKOFF) * 2**response.request.attempts
-            self.pause(max(response.retry_after, min(backoff, settings.max_wait)), settings)
+            first = max(settings.delay, self.delay, FIRST_BACKOFF)
+            backoff = min(first * 2**response.request.attempts, settings.max_wait)
+            self._pause(time.time(), backoff, "back-off after errors", settings)
+            self._pause(time.time(), response.retry_after, "Retry-After", settings)
+
+    def _keep_delay(self, since: float, settings: CrawlSettings) -> None:
+        delay = max(settings.delay, self.delay)
+        self.pace = max(delay, self.latency / settings.connections)
+        if delay:
+            cause = "Crawl-delay in robots.txt" if delay > settings.delay else "crawl.delay"
+            self._pause(since, delay, cause, settings)
+
+    def _pause(self, since: float, seconds: float, cause: str, settings: CrawlSettings) -> None:
+        if seconds > max(settings.max_wait, settings.delay):
+            self._leave(f"{cause} is above crawl.max_wait")
+        elif since + seconds > self.next_request:
+            self.next_request, self.pause_cause = since + seconds, cause
+
+    def _leave(self, reason: str) -> None:
+        self.refusals = dict.fromkeys(["http", "https"], reason) | self.refusals

@@ -1,61 +1,88 @@
 """Which of the URLs that a crawl meets it may fetch."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from webmill.crawl.buckets import domain_of, host_of
 from webmill.crawl.messages import Request
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
 
 MAX_URL_LENGTH = 4096
 MAX_REDIRECTS = 10
-TOO_DEEP = "deeper than crawl.max_depth"
 NOT_TEXT = re.compile(
-    r"""\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|m?js|woff2?|ttf|eot|mp[34]|m4a|ogg|wav
+    r"""\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4a|ogg|wav
     |webm|avi|mov|mkv|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|iso|exe|dmg|msi)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
+def site_of(host: str, settings: CrawlSettings) -> str:
+    """What a link must share with a seed."""
+    return domain_of(host) if settings.scope == "domain" else host
+
+
+def action_pattern(settings: CrawlSettings) -> re.Pattern[str] | None:
+    return re.compile(settings.actions) if settings.credentials and settings.actions else None
+
+
 class Scope:
     def __init__(self, seeds: Iterable[str], settings: CrawlSettings) -> None:
-        self._max_depth = settings.max_depth
+        self._settings, self._actions = settings, action_pattern(settings)
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
-        self._folders: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-        for seed in seeds:
-            host, path = _host_and_path(seed)
-            self._folders[host] += (
-                "" if settings.scope == "host" else path[: path.rfind("/") + 1],
-            )
+        self._folders: defaultdict[str, set[str]] = defaultdict(set)
+        places = set(map(_host_and_path, seeds))
+        for host, path in places:
+            if (host, f"{path}/") not in places:  # or /manual turned out to be a folder
+                folder = path[: path.rfind("/") + 1] if settings.scope == "folder" else "/"
+                self._folders[site_of(host, settings)].add(folder)
 
     def objection(self, request: Request) -> str | None:
         """Why a request must not be made, if there is a reason."""
-        url = request.url
+        url, settings = request.url, self._settings
+        host, path = _host_and_path(url)
         if request.hops > MAX_REDIRECTS:
             return "too many redirects"
         if len(url) > MAX_URL_LENGTH:
             return "URL too long"
-        if request.kind == Kind.SEED:
+        if request.kind == Kind.SEED and not request.hops:
             return None
-        host, path = _host_and_path(url)
-        if host not in self._folders:
+        if request.kind != Kind.SEED and not self._covers(host, path, request.kind):
             return "out of scope"
-        if request.kind == Kind.SITEMAP:
+        if self._actions and (
+            request.kind == Kind.ACTION or self._actions.search(url.partition(host)[2])
+        ):
+            return "matches crawl.actions"
+        for pattern in self._exclude:
+            if pattern.search(url):
+                return f"matches {pattern.pattern} of crawl.exclude"
+        if request.kind != Kind.PAGE:
             return None
-        if not path.startswith(self._folders[host]):
-            return "out of scope"
-        if any(pattern.search(url) for pattern in self._exclude):
-            return "matches crawl.exclude"
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return "does not match crawl.include"
         if NOT_TEXT.search(path):
-            return "not HTML or text"
-        return TOO_DEEP if self._max_depth is not None and request.depth > self._max_depth else None
+            return "unsupported content type"
+        if _repeats_above(path, settings.max_repeats):
+            return "path repeats above crawl.max_repeats"
+        return "deeper than crawl.max_depth" if request.depth > settings.max_depth else None
+
+    def _covers(self, host: str, path: str, kind: str) -> bool:
+        if self._settings.scope == "any":
+            return True
+        if not (folders := self._folders.get(site_of(host, self._settings))):
+            return False
+        folder = path[: path.rfind("/") + 1]
+        if kind == Kind.SITEMAP or folder in folders or f"{path}/" in folders:
+            return True
+        return any(folder[: slash.end()] in folders for slash in re.finditer("/", folder))
 
 
 def _host_and_path(url: str) -> tuple[str, str]:
-    """A site is the same over HTTP and HTTPS."""
-    host, _, path = url.partition("//")[2].partition("?")[0].partition("/")
-    return host, path
+    return host_of(url), "/" + url.split("/", 3)[3].partition("?")[0]
+
+
+def _repeats_above(path: str, limit: int) -> bool:
+    names = path.split("/")
+    return len(names) - len(set(names)) >= limit and max(Counter(names[1:]).values()) > limit

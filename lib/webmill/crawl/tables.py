@@ -1,4 +1,4 @@
-"""The crawl's tables. All but `urls` are partitioned into buckets of registered domains."""
+"""The crawl's tables. Those of the frontier are partitioned into buckets of registered domains."""
 
 from dataclasses import replace
 from enum import StrEnum
@@ -14,6 +14,8 @@ class Kind(StrEnum):
     SEED = "seed"
     SITEMAP = "sitemap"
     ROBOTS = "robots"
+    ACTION = "action"
+    """The target of a link whose text says that following it changes something."""
 
 
 class State(StrEnum):
@@ -29,47 +31,93 @@ class State(StrEnum):
 
 
 TIME = pa.timestamp("ms", "UTC")
-_REQUEST = {"url": STRING, "kind": STRING, "depth": pa.int32(), "hops": pa.int32()}
+_PLACE = {"url": STRING, "kind": STRING, "depth": pa.int32(), "via": STRING}
+_REQUEST = _PLACE | {"hops": pa.int32()}
 
 SEEDS = Table("seeds", {"url": STRING}, scratch=True)
 
-SCOPE = Table("scope", {"url": STRING, "is_named": pa.bool_()}, scratch=True)
+SCOPE = Table("scope", {"url": STRING, "site": STRING, "is_named": pa.bool_()}, scratch=True)
 """The seeds that the user named, and where they redirect to."""
 
-DISCOVERED = Table("discovered", _REQUEST | {"bucket": pa.int32()}, scratch=True)
+# The frontier
 
-QUEUE = Table("queue", _REQUEST | {"attempts": pa.int32()}, scratch=True)
+DISCOVERED = Table(
+    "discovered",
+    _REQUEST
+    | {"score": pa.float64(), "same_text": pa.int64(), "same_words": pa.int64()}
+    | {"bucket": pa.int32()},
+    optional=("via", "same_text", "same_words", "bucket"),
+    scratch=True,
+)
+"""What a round's responses lead to. The hashes are of the page that holds the link."""
 
-SEEN = Table("seen", {"url": STRING}, scratch=True)
-"""Sorted runs of the URLs that need no second look."""
-MERGING = replace(SEEN, name="merging")
+SEEN = Table(
+    "seen",
+    {"key": STRING, "score": pa.float64(), "depth": pa.int32(), "is_waiting": pa.bool_()},
+    scratch=True,
+)
+"""Sorted runs of the URLs ever queued, and of the tallies for traps. A key's newest row counts."""
+
+QUEUE = Table(
+    "queue", _REQUEST | {"host": STRING, "lane": pa.int8(), "score": pa.float64()}, scratch=True
+)
+"""Runs of requests, each sorted by host, lane and falling score."""
+
+HEADS = Table(
+    "heads",
+    {"host": STRING, "run": pa.int64(), "start": pa.int64(), "end": pa.int64()},
+    scratch=True,
+)
+"""For each host and lane of each run of the queue, the rows that may still wait."""
+
+MERGING_SEEN = replace(SEEN, name="merging_seen")
+MERGING_QUEUE = replace(QUEUE, name="merging_queue")
 """The shortest runs, which this round rewrites as one with what it adds."""
+
+DUE = Table("due", _REQUEST | {"attempts": pa.int32()}, scratch=True)
+"""What the next round is to fetch, the most wanted first."""
 
 HOSTS = Table(
     "hosts",
-    {
-        "origin": STRING,
-        "robots": STRING,
-        "refusal": STRING,
-        "next_request": pa.float64(),
-        "failures": pa.int32(),
-    },
+    {"name": STRING}
+    | dict.fromkeys(["robots", "refusals"], pa.map_(STRING, STRING))
+    | dict.fromkeys(["robots_expiry", "delay", "latency", "quickest", "pace"], pa.float64())
+    | dict.fromkeys(["last_request", "next_request"], pa.float64())
+    | {"pause_cause": STRING, "silences": pa.int32(), "pages": pa.int64()},
     scratch=True,
 )
 
-_OUTCOME = {"state": STRING, "status": pa.int32(), "fetched_at": TIME, "reason": STRING}
-_CONTENT = dict.fromkeys(["location", "content_type", "directives", "headers"], STRING)
-_CONTENT |= {"body": BYTES}
+# What came of the requests
 
-RESPONSES = Table("responses", _REQUEST | _OUTCOME | _CONTENT, row_group_bytes=1 * MB)
+_OUTCOME = {"state": STRING, "status": pa.int32(), "fetched_at": TIME, "reason": STRING}
+CONTENT = dict.fromkeys(["location", "content_type", "directives", "headers"], STRING)
+CONTENT |= {"body": BYTES}
+
+RESPONSES = Table(
+    "responses",
+    _REQUEST | _OUTCOME | CONTENT,
+    optional=tuple(CONTENT),
+    row_group_bytes=4 * MB,
+)
 """Every answer, kept so that parsing again needs no fetch."""
+LOOSE_RESPONSES = replace(RESPONSES, name="loose_responses", scratch=True)
+"""Batches too small to be worth a file in the store, until enough have gathered."""
 ROUND_RESPONSES = replace(RESPONSES, name="round_responses")
-EARLIER_RESPONSES = replace(RESPONSES, name="earlier_responses")
+
+OUTAGES = Table("outages", _REQUEST | {"reason": STRING}, scratch=True)
+"""This round's requests that failed in a way that says nothing of the page."""
 
 URLS = Table(
     "urls",
-    {"url": STRING, "depth": pa.int32()} | _OUTCOME,
-    optional=("status", "fetched_at", "reason"),
-    repetitive=("state", "reason"),
+    _PLACE | _OUTCOME | {"location": STRING, "canonical": STRING, "needs_script": pa.bool_()},
+    optional=("via", "status", "fetched_at", "reason", "location", "canonical", "needs_script"),
+    repetitive=("kind", "via", "state", "reason"),
 )
-URL_LOG = replace(URLS, name="url_log", scratch=True)
+URL_LOG = replace(
+    URLS,
+    name="url_log",
+    columns={**URLS.columns, "same_text": pa.int64()},
+    optional=(*URLS.optional, "kind", "depth", "same_text"),
+    scratch=True,
+)
+"""A later row overrules an earlier one. A row without a kind amends only the verdict."""

@@ -1,0 +1,61 @@
+"""Turn the links of a batch of pages into scored requests, one for each target."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import encode, first_rows, flatten, numbers, owners
+from webmill.crawl.frontier import fold
+from webmill.crawl.orders import ORDERS, Links
+from webmill.crawl.parameters import Parameters
+from webmill.crawl.scope import action_pattern
+from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.tables import DISCOVERED, Kind
+from webmill.kernel import Array
+
+
+class Linked(NamedTuple):
+    requests: pa.Table
+    shortened: pa.Table
+    """Targets that lost parameters: `name` as written, and the URL that it `leads_to`."""
+
+
+def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) -> Linked:
+    flat, offsets = flatten(pages["links"])
+    written_codes, written = encode(flat.field("target"))
+    plain = Parameters(settings.drop_parameters).drop_from(written)
+    shortened = pa.table({"name": written, "leads_to": plain}).filter(pc.not_equal(written, plain))
+    plain_codes, targets = encode(plain)
+    codes, sources = plain_codes[written_codes], owners(offsets)
+    is_action = np.zeros(len(targets), bool)
+    if actions := action_pattern(settings):
+        is_action[codes[_are_actions(flat.field("anchor"), actions)]] = True
+
+    once = first_rows(sources << 32 | codes)
+    codes, sources = codes[once], sources[once]
+    links = Links(pages, sources, pa.DictionaryArray.from_arrays(codes, targets), round_number)
+    scores = fold(codes, ORDERS[settings.order].score(links), settings)
+
+    nearest = np.full(len(targets), np.iinfo(np.int64).max)
+    np.minimum.at(nearest, codes, numbers(pages["depth"]).astype(np.int64)[sources] << 32 | sources)
+    parents = pages.select(["url", "same_text", "same_words"]).take(nearest & 0xFFFFFFFF)
+    requests = {
+        "url": targets,
+        "kind": pc.if_else(is_action, Kind.ACTION.value, Kind.PAGE.value),
+        "depth": (nearest >> 32) + 1,
+        "via": parents["url"],
+        "hops": np.zeros(len(targets), np.int32),
+        "score": scores,
+        "same_text": parents["same_text"],
+        "same_words": parents["same_words"],
+    }
+    return Linked(DISCOVERED.conform(requests), shortened)
+
+
+def _are_actions(anchors: pa.Array, actions: re.Pattern[str]) -> Array:
+    """Whether each link's whole text is such a word as "Log out"."""
+    codes, texts = encode(anchors)
+    return np.array([bool(actions.fullmatch(text)) for text in texts.to_pylist()], bool)[codes]
