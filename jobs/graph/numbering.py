@@ -17,10 +17,10 @@ from webmill.arrays import Column, numbers
 from webmill.engine import STRING, Counters, Run, Step, Table, Task
 from webmill.engine.settings import EngineSettings
 from webmill.graph.tables import LINKS
-from webmill.index.tables import PAGES
+from webmill.index.tables import ADDRESSES
 from webmill.kernel import Array
 
-ENDS, PAGE_IDS = LINKS.only("source", "target"), PAGES.only("id")
+ENDS, PAGE_IDS = LINKS.only("source", "target"), ADDRESSES.only("id")
 NUMBER = pa.uint32()
 NODES = Table("nodes", {"id": STRING, "number": NUMBER}, scratch=True)
 HALF_EDGES = Table("half_edges", {"source": STRING, "target": NUMBER}, scratch=True)
@@ -89,8 +89,8 @@ def number_graph(run: Run) -> Generator[Step, Counters, int]:
     The nodes are the pages or, given links alone, all that they name.
     """
     limit = run.settings(EngineSettings).partition_bytes
-    partitions = power_of_two((run.size(LINKS) + PAGE_BYTES * run.rows(PAGES)) / limit)
-    yield (PAGE_NODES if run.has(PAGES) else LINK_NODES).using(partitions, stride=partitions)
+    partitions = power_of_two((run.size(LINKS) + PAGE_BYTES * run.rows(ADDRESSES)) / limit)
+    yield (PAGE_NODES if run.has(ADDRESSES) else LINK_NODES).using(partitions, stride=partitions)
     if run.rows(LINKS):
         yield TARGETS.using(partitions)
         yield SOURCES.using(partitions)

@@ -48,6 +48,12 @@ def spark(spill_folder):
     gateway.proc.communicate()
 
 
+def two_tasks(folder, body, **options):
+    files = [write_jsonl(folder / f"{name}.jsonl", [{"text": name}]) for name in "ab"]
+    options |= {"runner": "spark", "settings": {"engine.partition_bytes": 2}}
+    webmill.job(write_job(folder, body), {"given": files}, folder, **options)
+
+
 def test_the_manuals_job_runs_and_leaves_the_session_as_it_was(spark, example_file, tmp_path):
     context = spark.sparkContext
     before = context.pythonExec, dict(context.environment), context.getConf().getAll()
@@ -79,6 +85,23 @@ def test_a_failed_task_is_one_line(spark, body, message, tmp_path):
         probe(tmp_path, body, runner="spark")
 
 
+def test_a_fault_in_the_input_cancels_the_other_tasks(spark, tmp_path):
+    body = f"""
+        if not task.partition:
+            raise WebmillError("row 7 is wrong")
+        time.sleep(20)
+        said = open("{tmp_path}/finished", "w")
+    """
+    with pytest.raises(WebmillError, match="row 7 is wrong"):
+        two_tasks(tmp_path, body)
+    assert not (tmp_path / "finished").exists()
+
+
+def test_a_worker_that_keeps_dying_is_one_line(spark, tmp_path):
+    with pytest.raises(WebmillError, match=r"\ASpark failed: Python worker exited.*\Z"):
+        probe(tmp_path, "os._exit(1)", runner="spark")
+
+
 def test_another_master_is_refused(spark, tmp_path):
     with pytest.raises(UsageError, match=r"has a Spark session on local\[2,2\]"):
         probe(tmp_path, "said = 1", runner="spark", settings={"spark.master": "local[1]"})
@@ -95,9 +118,7 @@ def test_progress_comes_while_tasks_still_run(spark, tmp_path):
             time.sleep(0.01)
         said = time.time() < give_up
     """
-    files = [write_jsonl(tmp_path / f"{name}.jsonl", [{"text": name}]) for name in "ab"]
-    options = {"runner": "spark", "watcher": Releasing(), "settings": {"engine.partition_bytes": 2}}
-    webmill.job(write_job(tmp_path, body), {"given": files}, tmp_path, **options)
+    two_tasks(tmp_path, body, watcher=Releasing())
     assert rows_of(tmp_path / "said") == [{"said": "True"}] * 2
 
 

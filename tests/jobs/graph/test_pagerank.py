@@ -23,7 +23,7 @@ def as_links(pairs):
 def rank(folder, pairs, settings, pages=None):
     inputs = {"links": as_links(pairs)}
     if pages is not None:
-        inputs["pages"] = pa.table({"id": list(map(str, pages))})
+        inputs["addresses"] = pa.table({"id": list(map(str, pages))})
     report, steps = run_job("pagerank", inputs, folder, settings)
     assert ("blocks" in steps) == ("engine.task_bytes" in settings)
     table = pq.read_table(folder / "ranks")

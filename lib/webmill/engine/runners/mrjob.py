@@ -28,12 +28,11 @@ class MrjobRunner:
 
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers, self._settings = workers, MrjobSettings(**settings["mrjob"])
-        self._folder = TemporaryDirectory(prefix="webmill-mrjob-")
         self._pool = Pool(1, __name__)
 
     def run(self, stage: Stage) -> Iterator[TaskResult]:
         waves = Waves.of(stage)
-        with TemporaryDirectory(dir=self._folder.name) as folder:
+        with TemporaryDirectory(dir=self._pool.folder) as folder:
             for number, line in enumerate(waves.first):  # a file each, and so a mapper each
                 Path(folder, f"{number}.task").write_text(f"{json.dumps(line)}\n")
             call = ([*self._options(waves.partitions), folder],)
@@ -46,13 +45,12 @@ class MrjobRunner:
 
     def close(self) -> None:
         self._pool.close()
-        self._folder.cleanup()
 
     def _options(self, partitions: int) -> list[str]:
         settings = self._settings
         reducers = {"mapreduce.job.reduces": str(partitions)}
         properties = by_key(settings.conf) | reducers | NO_SPECULATION
-        options = [f"--runner={settings.runner}", f"--local-tmp-dir={self._folder.name}"]
+        options = [f"--runner={settings.runner}", f"--local-tmp-dir={self._pool.folder}"]
         options += [f"--jobconf={key}={value}" for key, value in properties.items()]
         options += [f"--cmdenv={key}={value}" for key, value in task_environment().items()]
         if settings.runner != "hadoop":  # there, mrjob.conf may say where Hadoop is

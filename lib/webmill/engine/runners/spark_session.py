@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
@@ -82,7 +81,7 @@ def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkC
             conf.setIfMissing(key, value)
         with _keeping_interrupts():
             context = SparkContext(conf=conf)
-        stack.callback(_stop, context)
+        stack.callback(context.stop)
         if not is_ours and not conf.contains("spark.log.level"):
             context.setLogLevel("WARN")
         yield context
@@ -112,6 +111,7 @@ def _java(properties: dict[str, str], workers: int, log: Path) -> Iterator[None]
     }
     environment = alone if is_local(properties.get("spark.master", "local")) else {}
     conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
+    log.touch(0o600)  # it shows Spark's properties
     with log.open("ab") as file, _unless_set(environment):
         try:
             gateway = launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]
@@ -140,11 +140,6 @@ def _unless_set(variables: dict[str, str]) -> Iterator[None]:
     finally:
         for name in added:
             del os.environ[name]
-
-
-def _stop(context: SparkContext) -> None:
-    with suppress(Py4JError, ConnectionError):  # Java has died, and the run has said so
-        context.stop()
 
 
 @contextmanager
