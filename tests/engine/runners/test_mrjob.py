@@ -9,7 +9,7 @@ import pytest
 
 import webmill
 from tests.engine.runners.support import WORD_COUNTS, count_words, probe, rows_of
-from webmill import UsageError, WebmillError
+from webmill import WebmillError
 
 BOTH = pytest.mark.parametrize("how", ["inline", "local"])
 
@@ -83,8 +83,8 @@ def test_a_missing_hadoop_is_one_line(tmp_path):
         probe(tmp_path, "said = 1", runner="mrjob", settings=settings)
 
 
-def test_a_wrong_option_is_wrong_usage(tmp_path):
-    with pytest.raises(UsageError, match="--no-such-option"):
+def test_a_wrong_option_is_one_line(tmp_path):
+    with pytest.raises(WebmillError, match=r"\Amrjob.options has .*--no-such-option\Z"):
         probe(
             tmp_path, "said = 1", runner="mrjob", settings={"mrjob.options": ["--no-such-option"]}
         )

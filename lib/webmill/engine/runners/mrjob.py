@@ -18,7 +18,7 @@ from webmill.engine.runners.environment import task_environment
 from webmill.engine.runners.pool import Pool
 from webmill.engine.runners.settings import MrjobSettings, by_key
 from webmill.engine.runners.waves import Waves, task_failure
-from webmill.errors import UsageError, WebmillError
+from webmill.errors import WebmillError
 
 NO_SPECULATION = {"mapreduce.map.speculative": "false", "mapreduce.reduce.speculative": "false"}
 
@@ -73,7 +73,7 @@ def run_step(options: list[str]) -> list[str] | WebmillError:
     try:
         job = StreamingStage(options)
     except ValueError as error:
-        return UsageError(f"mrjob.options has {error}")
+        return WebmillError(f"mrjob.options has {error}")
     try:
         with job.make_runner() as runner:
             runner.run()

@@ -32,6 +32,7 @@ class SparkRunner:
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers, self._settings = workers, SparkSettings(**settings["spark"])
         spark_session.check_reachable(self._settings)
+        spark_session.check_joinable(self._settings)
         log = self._settings.log or f"{gettempdir()}/webmill-spark-{token_hex(8)}.log"
         self._log, self._keeps_log = Path(log).expanduser(), bool(self._settings.log)
         self._package: dict[str, Any] = {}
@@ -66,7 +67,7 @@ class SparkRunner:
 
     def _start(self) -> None:
         if active := SparkContext._active_spark_context:
-            self._context = spark_session.join(active, self._settings)
+            self._context = active
         else:
             session = spark_session.started(self._settings, self._workers, self._log)
             self._context = self._held.enter_context(session)

@@ -52,14 +52,15 @@ def check_reachable(settings: SparkSettings) -> None:
         )
 
 
-def join(context: SparkContext, settings: SparkSettings) -> SparkContext:
+def check_joinable(settings: SparkSettings) -> None:
+    if not (context := SparkContext._active_spark_context):
+        return
     if settings.master not in (None, context.master):
         raise UsageError(
             f"this process has a Spark session on {context.master}: stop it, or unset spark.master"
         )
     if context.getConf().get("spark.speculation", "false").lower() == "true":
         raise UsageError("this Spark session runs slow tasks twice: set spark.speculation=false")
-    return context
 
 
 @contextmanager
