@@ -12,7 +12,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_settings_page_is_current():
-    assert settings_page.PAGE.read_text() == settings_page.page(), "run python docs/settings_page.py"
+    assert settings_page.PAGE.read_text() == settings_page.page(), (
+        "run python docs/settings_page.py"
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -57,8 +57,12 @@ def run(
         }:
             watcher.message(f"Remembered: {', '.join(f'{k}={v}' for k, v in remembered.items())}")
         choices = remembered | choices
-        further = [*configuration.resolve(choices).store.also, *map(lasting_name, _listed(also))]
+        resolved = configuration.resolve(choices)
+        further = [*resolved.store.also, *map(lasting_name, _listed(also))]
         choices["store.also"] = list(dict.fromkeys(further))
+        if "pages.forget" not in unset:  # only that lets forgotten pages back in
+            forgotten = [*previous.settings.get("pages.forget", ()), *resolved.pages.forget]
+            choices["pages.forget"] = list(dict.fromkeys(forgotten))
         choices = _refresh_defaults(previous, all_sources, choices, watcher) | choices
 
         stages = [*_listed(only), *_listed(also)] if only else [*DEFAULT_STAGES, *further]
