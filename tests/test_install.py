@@ -33,7 +33,10 @@ def test_the_wheel_holds_every_module_and_runs(tmp_path):
 
     for installed, source in (("webmill", "lib/webmill"), ("webmill_jobs", "jobs")):
         assert modules(tmp_path / "site" / installed) == modules(ROOT / source)
-    script = "import webmill; webmill.run('pages', 's', only='pages'); print(webmill.__file__, webmill.open('s').tables['pages'])"
+    script = (
+        "import webmill; webmill.run('pages', 's', only='pages');"
+        "print(webmill.__file__, webmill.open('s').tables['pages'])"
+    )
     shutil.copytree(
         ROOT / "sample_data" / "grains",
         tmp_path / "pages",

@@ -43,8 +43,8 @@ def test_help_loads_no_heavy_library():
 
 
 def test_sql_prints_json_s_own_types(store):
-    query = "select id, main_text, sum(2) as two, 'nan'::double as odd from pages group by all order by 1 desc"
-    row = json_lines(cli("sql", query, "-s", store, "--json"))[0]
+    query = "select id, main_text, sum(2) two, 'nan'::real odd from pages group by all order by 1"
+    row = json_lines(cli("sql", query, "-s", store, "--json"))[1]
     assert row == {"id": "b", "main_text": "cobalt", "two": 2, "odd": None}
 
 
