@@ -110,7 +110,9 @@ class SparkRunner:
         raise WebmillError("; and ".join(faults))
 
     def _rdd(self, stage: Stage, job: dict[str, Any]) -> "RDD[Any]":
-        waves = Waves.of(stage)
+        # On one machine, rows that lie in scratch files cross the shuffle as their numbers.
+        on_disk = all("://" not in task.store for task in stage.tasks)
+        waves = Waves.of(stage, on_disk and spark_session.is_local(self._context.master))
         lines = self._context.parallelize(waves.first, len(waves.first))
         records = lines.flatMap(partial(spark_tasks.run_first, job))
         if not waves.partitions:

@@ -14,8 +14,14 @@ class Waves(NamedTuple):
     partitions: int
 
     @classmethod
-    def of(cls, stage: Stage) -> Self:
-        tasks, reducers = ([task.model_dump_json() for task in wave] for wave in stage)
+    def of(cls, stage: Stage, by_reference: bool = False) -> Self:
+        # The largest go first, so that no core is left alone with one at the end.
+        by_size = sorted(stage.tasks, key=lambda task: -sum(part.size for part in task.rows))
+        change = {"by_reference": by_reference}
+        tasks, reducers = (
+            [task.model_copy(update=change).model_dump_json() for task in wave]
+            for wave in (by_size, stage.reducers)
+        )
         if not tasks:  # nothing to shuffle
             tasks, reducers = reducers, []
         carried = [(task, reducers[at :: len(tasks)]) for at, task in enumerate(tasks)]
