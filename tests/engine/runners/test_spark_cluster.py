@@ -64,6 +64,8 @@ def test_executors_get_webmill_and_a_registered_job(session, example_name, tmp_p
     assert subprocess.run(importing, capture_output=True, check=False).returncode
     counts = count_words(example_name, tmp_path, settings, runner="spark")
     assert counts == sorted(WORD_COUNTS.items())
+    body = "import webmill_jobs.crawl.rounds as rounds; said = rounds.__file__"
+    assert "/webmill-code-" in probe(tmp_path, body, runner="spark", settings=settings)
 
 
 def test_missing_libraries_stop_the_run_with_their_names(session, tmp_path):
@@ -85,11 +87,14 @@ def test_executors_learn_where_s3_is_and_get_keys_only_if_asked(
 ):
     monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "hush-hush")
-    body = (
-        "said = [os.environ.get(f'AWS_{name}') for name in ('ENDPOINT_URL', 'SECRET_ACCESS_KEY')]"
-    )
-    said = probe(tmp_path, body, runner="spark", settings={"spark.send_credentials": sends})
-    assert ast.literal_eval(said) == ["http://127.0.0.1:9", "hush-hush" if sends else None]
+    monkeypatch.setenv("WIKI_TOKEN", "hush-hush")
+    names = ["AWS_ENDPOINT_URL", "AWS_SECRET_ACCESS_KEY", "WIKI_TOKEN"]
+    settings = {
+        "spark.send_credentials": sends,
+        "crawl.credentials": ["http://127.0.0.1:9 Authorization WIKI_TOKEN"],
+    }
+    said = probe(tmp_path, f"said = [*map(os.getenv, {names})]", runner="spark", settings=settings)
+    assert ast.literal_eval(said) == ["http://127.0.0.1:9", *["hush-hush" if sends else None] * 2]
     assert "hush-hush" not in str(session.getConf().getAll())
 
 

@@ -33,7 +33,8 @@ class SparkSettings(Section):
     wait: float = Field(300, gt=0)
     """Give up when the cluster has run none of the waiting tasks for this many seconds."""
     send_credentials: bool = False
-    """Give executors the AWS keys of this environment. Spark's traffic is plain text by default."""
+    """Give executors this environment's AWS keys, proxies and variables of crawl.credentials.
+    Spark's traffic is plain text by default."""
     log: str | None = None
     """A file for Spark's log. By default it is temporary, and kept only if Spark fails."""
 

@@ -26,7 +26,9 @@ def package_files(packages: Iterable[str]) -> Files:
         for root in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
             for path in [root, *root.rglob("*")]:
                 if path.is_file() and "__pycache__" not in path.parts:
-                    files[path.relative_to(root.parent).as_posix()] = path.read_bytes()
+                    # An editable package may lie in a folder of another name.
+                    name = Path(spec.name, path.relative_to(root)) if root.is_dir() else root.name
+                    files[str(name)] = path.read_bytes()
     return files
 
 

@@ -16,7 +16,7 @@ from pyspark.accumulators import AddingAccumulatorParam
 from webmill.engine import registry
 from webmill.engine.messages import Stage, TaskResult, TaskSpec
 from webmill.engine.runners import shipping, spark_session, spark_tasks
-from webmill.engine.runners.environment import task_environment
+from webmill.engine.runners.environment import secret_names, task_environment
 from webmill.engine.runners.settings import SparkSettings
 from webmill.engine.runners.spark_jobs import SPARK_ERRORS, SparkJobs, cause_of
 from webmill.engine.runners.waves import Waves, task_failure
@@ -44,7 +44,7 @@ class SparkRunner:
         title = f"{specs[0].job.name}: {specs[0].step}"
         with self._errors_in_one_line():
             if not self._package:
-                self._start()
+                self._start(specs[0].settings)
             results: Any = self._context.accumulator([], AddingAccumulatorParam([]))
             job = self._package | {"results": results, "threads": list(map(self._threads, stage))}
             for _ in self._jobs.follow(title, self._python, partial(self._rdd, stage, job)):
@@ -65,7 +65,7 @@ class SparkRunner:
         if not self._keeps_log:
             self._log.unlink(missing_ok=True)
 
-    def _start(self) -> None:
+    def _start(self, settings: Mapping[str, Any]) -> None:
         if active := SparkContext._active_spark_context:
             self._context = active
         else:
@@ -77,7 +77,9 @@ class SparkRunner:
         self._held.callback(code.destroy)
         self._package = {"label": label, "code": code}
         # Other code gets other worker processes, which have imported none of this.
-        environment = task_environment(self._settings.send_credentials)
+        environment = task_environment(
+            secret_names(settings) if self._settings.send_credentials else ()
+        )
         environment["WEBMILL_CODE"] = label["digest"]
         self._jobs = SparkJobs(self._context, environment, self._settings.wait)
         self._held.enter_context(closing(self._jobs))
