@@ -126,5 +126,6 @@ class _PublicRedirects(HTTPRedirectHandler):
 
 
 def _is_public(host: str | None) -> bool:
-    addresses = (ip_address(found[4][0]) for found in socket.getaddrinfo(host, None))
-    return all((getattr(one, "ipv4_mapped", None) or one).is_global for one in addresses)
+    from webmill.crawl.guard import is_public  # which loads aiohttp
+
+    return all(is_public(ip_address(found[4][0])) for found in socket.getaddrinfo(host, None))
