@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from webmill.errors import WebmillError
 from webmill.section import MB
 from webmill.sources.files import ContentError, Skip, is_remote, printable, reading
-from webmill.sources.formats import RECORD_FORMATS, format_of, suffix_of
+from webmill.sources.formats import RECORD_FORMATS, compression_of, format_of, suffix_of
 from webmill.sources.listing import File, find_file, list_files, matches
 from webmill.sources.lists import locate_entries, read_list
 from webmill.sources.records import open_parquet
@@ -18,6 +18,7 @@ ASSET_SUFFIXES = {".css", ".js", ".mjs", ".map", ".svg", ".json", ".xml", ".webm
 ASSETS_PER_PAGE = 5  # a folder with more is a program that happens to hold some HTML
 BULKY_SHARE = 1 / 8  # with more pieces than that, a task for each keeps the workers busy
 BULKY_TASKS = 2
+PACKING_RATIO = 4  # about what gzip gains on text
 REQUESTS_AT_ONCE = 4
 REMOTE_CUT_BYTES = 64 * MB
 
@@ -102,7 +103,7 @@ def _cut(file: File, prefix: str) -> list[tuple[Piece, int]]:
     piece = Piece(path, file.name, prefix, kind, file.size, file.modified, is_named=file.is_named)
     # A remote file's footer is left for the task that reads it, unless the file is worth cutting.
     if kind != "parquet" or (is_remote(file.path) and file.size < REMOTE_CUT_BYTES):
-        return [(piece, file.size)]
+        return [(piece, file.size * (PACKING_RATIO if compression_of(file.name) else 1))]
     try:
         with reading(file.path), open_parquet(file.path) as parquet:
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
