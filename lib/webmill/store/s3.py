@@ -51,9 +51,9 @@ def filesystem(bucket: str | None = None) -> Any:
     return _filesystem(None if region() or endpoint() else bucket, _surroundings())
 
 
-def client(service: str = "s3", in_region: str | None = None) -> Any:
-    """boto3's client of an AWS service. Reading a store needs none."""
-    return _client(service, in_region or region(), _surroundings())
+def client(service: str = "s3", *, once: bool = False) -> Any:
+    """boto3's client of an AWS service; with `once`, it never retries. Readers need none."""
+    return _client(service, once, _surroundings())
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def _filesystem(bucket: str | None, surroundings: object) -> Any:
 
 
 @lru_cache(maxsize=32)
-def _client(service: str, in_region: str | None, surroundings: object) -> Any:
+def _client(service: str, once: bool, surroundings: object) -> Any:
     try:
         import boto3
         from botocore.config import Config
@@ -104,8 +104,8 @@ def _client(service: str, in_region: str | None, surroundings: object) -> Any:
     config = Config(
         ignore_configured_endpoint_urls=service == "s3",
         connect_timeout=10,
-        retries={"mode": "standard"},
+        retries={"mode": "standard", "total_max_attempts": 1 if once else 4},
     )
     address = endpoint() if service == "s3" else None
     with explained("AWS"):
-        return boto3.Session().client(service, in_region, endpoint_url=address, config=config)
+        return boto3.Session().client(service, region(), endpoint_url=address, config=config)

@@ -1,0 +1,56 @@
+"""webmill submit"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from webmill.cli import options
+
+
+def submit(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[SOURCE]...", help="As for run. The cluster must be able to read it."),
+    ] = None,
+    store: options.Store = "store",
+    to: Annotated[
+        str | None,
+        Option(metavar="CLUSTER", help="emr, emr-serverless, yarn or spark://HOST:7077."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="STAGE", help="Run just what this needs.")
+    ] = None,
+    also: Annotated[list[str] | None, Option(metavar="STAGE", help="Run this job too.")] = None,
+    conf: options.Conf = None,
+    assignments: options.Assignments = None,
+    unset: Annotated[
+        list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print what would be sent, and send nothing.")
+    ] = False,
+    detach: Annotated[bool, Option("--detach", help="Start the run, and do not wait.")] = False,
+) -> None:
+    """Send a run to Spark, YARN, EMR or EMR Serverless.
+
+    Ships the code, libraries and settings, follows the run and exits with its result. Ctrl-C stops
+    the run, and ends any cluster that was made for it.
+    """
+    from webmill.api import submit as api
+    from webmill.cli.progress import Progress
+
+    report = api.submit(
+        sources or (),
+        store,
+        to=to,
+        only=only or (),
+        also=also or (),
+        conf=conf,
+        settings=options.parse_settings(assignments),
+        unset=unset or (),
+        dry_run=dry_run,
+        detach=detach,
+        watcher=Progress(),
+    )
+    if dry_run:
+        print(report.request, end="")
