@@ -19,7 +19,7 @@ from webmill.table import STORE_MARKER
 
 
 class RunRequest:
-    """Making one contacts nobody. Only `sources` and `settings_in_effect` read the store."""
+    """Making one contacts nobody. What depends on the store reads it when first asked."""
 
     def __init__(
         self,
@@ -58,11 +58,22 @@ class RunRequest:
             raise UsageError(f"{self.folder.location} has no sources yet: name a URL or a folder")
         return sources
 
-    @cached_property
-    def settings_in_effect(self) -> configuration.Settings:
+    @property
+    def reaches_the_web(self) -> bool:
+        return any(one.prefix is None or urls.is_web(one.location) for one in self.sources)
+
+    @property
+    def credentials(self) -> list[str]:
+        """The environment variables that the crawl's settings name, remembered ones included."""
         remembered = self._previous.settings.items()
         kept = {key: value for key, value in remembered if key not in self.unset}
-        return configuration.resolve(kept | self.choices)
+        entries = configuration.resolve(kept | self.choices).crawl.credentials
+        return [entry.split()[-1] for entry in entries]
+
+    def values(self, keys: Iterable[str]) -> configuration.Choices:
+        """Settings as they were understood, in JSON's types."""
+        understood = configuration.dotted(self.settings.model_dump(mode="json"))
+        return {key: understood[key] for key in keys}
 
     def arguments(self, options: Iterable[tuple[str, str]], sources: list[str]) -> list[str]:
         """What follows `webmill` on the command line."""

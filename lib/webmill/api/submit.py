@@ -114,7 +114,12 @@ def check(request: RunRequest, target: Target) -> None:
     if target.submit.on_aws:
         s3.client()  # without boto3, say so before anything else
         _check_reach(request, [source.location for source in request.sources])
-    target.check(crawls=any(source.prefix is None for source in request.sources))
+        if request.reaches_the_web and request.credentials and not target.submit.secret:
+            raise UsageError(
+                f"the crawl needs {', '.join(request.credentials)}: keep them in a Secrets "
+                "Manager secret, and name it in submit.secret"
+            )
+    target.check(crawls=request.reaches_the_web)
 
 
 def _kind(submit: SubmitSettings) -> type[Target]:
@@ -153,9 +158,9 @@ def _staging(submit: SubmitSettings, store: Folder) -> Folder:
 
 def _settings_to_ship(request: RunRequest) -> dict[str, Any]:
     """What the user chose, but for what spark-submit has already been told."""
-    values = dotted(request.settings.model_dump(mode="json"))
     told = ("submit.", "spark.master", "spark.conf")
-    return {key: values[key] for key in request.choices if not key.startswith(told)}
+    chosen = request.values(key for key in request.choices if not key.startswith(told))
+    return ({"spark.send_credentials": True} if request.settings.submit.secret else {}) | chosen
 
 
 def _libraries(submit: SubmitSettings) -> Libraries | None:
