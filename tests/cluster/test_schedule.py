@@ -222,6 +222,6 @@ def test_what_would_fail_at_night_is_refused_now(options, complaint):
 
 def test_the_example_is_scheduled_as_a_run_or_as_a_submit():
     conf = ROOT / "conf/nightly.toml"
-    assert " -m webmill run --store " in schedule(conf=conf)
+    assert re.search(" -m webmill run .* --set refresh.fetch=true", schedule(conf=conf))
     submitted = schedule(conf=conf, settings={"submit.to": "yarn"}, scheduler="systemd")
     assert re.search(" PATH=.* -m webmill submit .* --set submit.to=yarn", submitted)

@@ -8,9 +8,10 @@ from typing import Any
 
 from webmill import urls
 from webmill.api import settings as configuration
-from webmill.api.pipeline import _jobs_for, _listed
+from webmill.api.pipeline import _listed
 from webmill.api.settings import PathLike
 from webmill.api.sources import add_sources
+from webmill.api.stages import jobs_for
 from webmill.errors import UsageError
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
@@ -40,7 +41,7 @@ class RunRequest:
         self.given = list(map(_absolute, given))
         self.only, self.also, self.unset = _listed(only), _listed(also), list(unset)
         configuration.check_keys(unset)
-        _jobs_for([*self.only, *self.also])
+        jobs_for([*self.only, *self.also])
         add_sources([], [source for source in self.new_sources if not is_s3(source)])
 
     @property
@@ -62,13 +63,17 @@ class RunRequest:
     def reaches_the_web(self) -> bool:
         return any(one.prefix is None or urls.is_web(one.location) for one in self.sources)
 
-    @property
-    def credentials(self) -> list[str]:
-        """The environment variables that the crawl's settings name, remembered ones included."""
+    @cached_property
+    def in_effect(self) -> configuration.Settings:
+        """The settings, with those that the store remembers."""
         remembered = self._previous.settings.items()
         kept = {key: value for key, value in remembered if key not in self.unset}
-        entries = configuration.resolve(kept | self.choices).crawl.credentials
-        return [entry.split()[-1] for entry in entries]
+        return configuration.resolve(kept | self.choices)
+
+    @property
+    def credentials(self) -> list[str]:
+        """The environment variables that the crawl's settings name."""
+        return [entry.split()[-1] for entry in self.in_effect.crawl.credentials]
 
     def values(self, keys: Iterable[str]) -> configuration.Choices:
         """Settings as they were understood, in JSON's types."""

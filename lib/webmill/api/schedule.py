@@ -53,6 +53,8 @@ def schedule(
     default EventBridge for EMR and EMR Serverless, and cron for the rest.
     """
     say = (watcher or Watcher()).message
+    # Or the night after an edit of the conf file would apply it and fetch nothing.
+    settings = dotted(settings) | {"refresh.fetch": True}
     request = RunRequest(sources, store, only, also, conf, settings)
     scheduler = _known(scheduler or ("eventbridge" if request.settings.submit.on_aws else "cron"))
     is_here = scheduler != "eventbridge"
@@ -64,7 +66,7 @@ def schedule(
             raise UsageError("--env-file and --log are for this machine: on AWS, use submit.secret")
         text = _on_eventbridge(request, entry, when, on_failure, install, say)
     else:
-        arguments = _arguments(request, conf, dotted(settings), runner, workers)
+        arguments = _arguments(request, conf, settings, runner, workers)
         secrets = _absolute(env_file) if env_file else None
         log = _absolute(log or Path(_state_home(), "webmill", f"{entry.name}.log"))
         variables = {"WEBMILL_STORE": location, "WEBMILL_LOG": str(log)}

@@ -76,14 +76,14 @@ def plan(request: RunRequest, on_failure: str | None = None) -> Target:
     submit = asked.model_copy(update={"to": asked.to or spark.master})
     kind = _kind(submit)
     if submit.on_aws:
-        _check_reach(request, request.new_sources)
+        _check_reach(request, request.new_sources, request.also)
         if spark.master or spark.python:
             raise UsageError(
                 "EMR has its own master and Python: unset spark.master and spark.python"
             )
     name = f"webmill-{datetime.now(UTC):%Y%m%dT%H%M%S}-{token_hex(2)}"
     staging = _staging(submit, request.folder)
-    own_jobs = [job for job in (*request.only, *request.also) if job.endswith(".py")]
+    own_jobs = [job for job in request.only if job.endswith(".py")]
     shipped = {job: f"own/{n}/{Path(job).name}" for n, job in enumerate(own_jobs) if submit.on_aws}
     conf = f"code/{SETTINGS}" if submit.on_aws else staging.path(f"runs/{name}/{SETTINGS}")
     options = request.stage_options({job: f"code/{path}" for job, path in shipped.items()})
@@ -113,7 +113,8 @@ def check(request: RunRequest, target: Target) -> None:
     """Ask the store and the cluster for any reason why the run is bound to fail."""
     if target.submit.on_aws:
         s3.client()  # without boto3, say so before anything else
-        _check_reach(request, [source.location for source in request.sources])
+        locations = [source.location for source in request.sources]
+        _check_reach(request, locations, request.in_effect.store.also)
         if request.reaches_the_web and request.credentials and not target.submit.secret:
             raise UsageError(
                 f"the crawl needs {', '.join(request.credentials)}: keep them in a Secrets "
@@ -133,12 +134,18 @@ def _kind(submit: SubmitSettings) -> type[Target]:
     raise UsageError(f"{given}: give --to {EMR}, {SERVERLESS}, yarn or spark://HOST:7077")
 
 
-def _check_reach(request: RunRequest, sources: list[str]) -> None:
+def _check_reach(request: RunRequest, sources: list[str], also: list[str]) -> None:
     if not request.folder.is_remote:
         raise UsageError("EMR cannot reach a local store: give -s s3://BUCKET/PREFIX")
     for source in sources:
         if "://" not in source:
             raise UsageError(f"EMR cannot reach {source}: copy it to S3, and name it there")
+    for job in also:
+        if job.endswith(".py"):
+            raise UsageError(
+                f"the store would remember {job}, which EMR cannot keep: name it with --only, or "
+                "register it by entry point"
+            )
 
 
 def _staging(submit: SubmitSettings, store: Folder) -> Folder:

@@ -22,7 +22,7 @@ def night_command(
     env_file: Path | None,
     on_failure: str | None,
 ) -> str:
-    """`variables` must hold WEBMILL_LOG. It is shell throughout, to report even a missing Python."""
+    """`variables` must hold WEBMILL_LOG. Being plain shell, it reports even a missing Python."""
     log = '"$WEBMILL_LOG"'
     steps = [
         "date",

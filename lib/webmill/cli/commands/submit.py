@@ -26,6 +26,11 @@ def submit(
     unset: Annotated[
         list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")
     ] = None,
+    fetch: Annotated[bool | None, Option(help="Ask the sites again, as for run.")] = None,
+    accept_changes: Annotated[
+        bool,
+        Option("--accept-changes", help="Go ahead even if a source would lose most of its pages."),
+    ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print what would be sent, and send nothing.")
     ] = False,
@@ -39,6 +44,9 @@ def submit(
     from webmill.api import submit as api
     from webmill.cli.progress import Progress
 
+    settings = options.parse_settings(assignments)
+    settings |= {} if fetch is None else {"refresh.fetch": fetch}
+    settings |= {"refresh.accept_changes": True} if accept_changes else {}
     report = api.submit(
         sources or (),
         store,
@@ -46,7 +54,7 @@ def submit(
         only=only or (),
         also=also or (),
         conf=conf,
-        settings=options.parse_settings(assignments),
+        settings=settings,
         unset=unset or (),
         dry_run=dry_run,
         detach=detach,
