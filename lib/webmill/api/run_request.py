@@ -73,7 +73,7 @@ class RunRequest:
     @property
     def credentials(self) -> list[str]:
         """The environment variables that the crawl's settings name."""
-        return [entry.split()[-1] for entry in self.in_effect.crawl.credentials]
+        return list(self.in_effect.crawl.variables)
 
     def values(self, keys: Iterable[str]) -> configuration.Choices:
         """Settings as they were understood, in JSON's types."""
