@@ -1,5 +1,7 @@
-"""The exact top 10 by BM25, from query strings, on one thread, against bm25s and PISA."""
+"""The exact top 10, from query strings, on one thread, against bm25s, PISA and Tantivy."""
 
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -12,38 +14,110 @@ import webmill
 from benchmarks import corpus, queries
 from benchmarks.measure import race, webmill_run
 from benchmarks.peers.bm25 import Bm25s, Pisa, build_indexes
+from benchmarks.peers.tantivy_searcher import Tantivy, build_index
 from benchmarks.report import Row, check, versioned
 
 K = 10
-QUERIES_PER_RUN = 4_000
+QUERIES_PER_RUN, SHOWN_PER_RUN = 4_000, 500
 # A hit is right if bm25s scores it within this share of its own tenth: ties fall either way.
 TIE_TOLERANCE = 1e-3
 MIN_AGREEMENT = 0.98
 # PISA's idf is Robertson's, which all but ignores a term of half the documents or more.
 MIN_PISA_AGREEMENT = 0.85
+# Tantivy rounds lengths to a byte, breaks ties otherwise, and stems every page as English.
+MIN_TANTIVY_AGREEMENT = 0.8
+# A small process in between, since a child's peak memory starts from its parent's.
+MEASURED = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 def compare(repeats: int) -> Iterator[Row]:
     folders = [corpus.site(name) for name in corpus.SITES]
-    yield compare_on("the real sites", folders, queries.draw(corpus.SITES), repeats)
+    yield from compare_on("the real sites", folders, queries.draw(corpus.SITES), repeats)
     # The site `linux` is the kernel's manual, so its headings are fair questions for the source.
-    yield compare_on("the Linux source", [corpus.linux_source()], queries.draw(["linux"]), repeats)
+    pool = queries.draw(["linux"])
+    yield from compare_on("the Linux source", [corpus.linux_source()], pool, repeats)
 
 
-def compare_on(name: str, sources: list[Path], pool: list[str], repeats: int) -> Row:
-    # A batch to warm up on and one for each run, so that no side is asked the same thing twice.
-    size = min(QUERIES_PER_RUN, len(pool) // (repeats + 1))
-    batches = [pool[run * size : (run + 1) * size] for run in range(repeats + 1)]
+def compare_on(name: str, sources: list[Path], pool: list[str], repeats: int) -> Iterator[Row]:
     with corpus.scratch() as folder:
-        collection = webmill.open(webmill_run(folder, *sources, "--only", "index")())
-        collection.preload(model="bm25")
-        numbers, indexes = index_for_peers(collection)
-        bm25s = Bm25s(indexes, K)
-        pisa = versioned("PISA, pyterrier-pisa", "pyterrier-pisa")
-        pisas = {f"{pisa}, {how}": Pisa(indexes, K, how).search for how in Pisa.ALGORITHMS}
-        peers = {f"{versioned('bm25s')}, Numba": bm25s.search, **pisas}
-        sides = peers | {"webmill": partial(collection.search_many, k=K, model="bm25")}
+        store = webmill_run(folder, *sources, "--only", "index", "--also", "ranks")()
+        yield from new_processes(name, store, pool[: 3 * repeats])
+        yield any_word(name, store, pool, repeats)
+        tantivy = Tantivy(build_index(webmill.open(store).table("pages")), K)
+        yield from all_words(name, store, tantivy, pool, repeats)
+        yield one_at_a_time(name, store, tantivy, pool, repeats)
+
+
+def batches_of(pool: list[str], repeats: int, most: int = QUERIES_PER_RUN) -> list[list[str]]:
+    """A batch to warm up on and one for each run, so that no side is asked the same thing twice."""
+    size = min(most, len(pool) // (repeats + 1))
+    return [pool[run * size : (run + 1) * size] for run in range(repeats + 1)]
+
+
+def all_words(
+    name: str, store: Path, tantivy: Tantivy, pool: list[str], repeats: int
+) -> Iterator[Row]:
+    collection, peer = webmill.open(store), versioned("Tantivy")
+    collection.preload(model="bm25", positions=True)
+    sides = {peer: tantivy.search, "webmill": partial(collection.search_many, k=K, model="bm25")}
+    long = [query for query in pool if " " in query]
+    for kind, typed in {
+        "AND": [query.replace(" ", " AND ") for query in long],
+        "phrase": [f'"{query}"' for query in long],
+    }.items():
+        batches = batches_of(typed, repeats)
         timings = race({side: warmed(search, batches) for side, search in sides.items()}, repeats)
+        hits = timings["webmill"].result.to_pydict()
+        ours = set(zip(hits["query"], hits["id"], strict=True))
+        found = enumerate(map(tantivy.ids, timings[peer].result))
+        theirs = {(query, page) for query, pages in found for page in pages}
+        shared, most = len(ours & theirs), max(len(ours), len(theirs))
+        check(shared >= MIN_TANTIVY_AGREEMENT * most > 0, f"{shared:,} of {most:,} hits are shared")
+        rates = (len(batches[0]) / timings[side].seconds for side in sides)
+        yield Row(f"top {K}, {kind}, in {name}", peer, *rates, unit="queries/s", times_as_fast=2)
+
+
+def one_at_a_time(name: str, store: Path, tantivy: Tantivy, pool: list[str], repeats: int) -> Row:
+    """With no preload, as a program that has just opened the store and answered one batch."""
+    batches, peer = batches_of(pool, repeats, SHOWN_PER_RUN), versioned("Tantivy")
+    sides = {peer: tantivy.show, "webmill": webmill.open(store).search}
+    loops = {side: lambda batch, ask=ask: [*map(ask, batch)] for side, ask in sides.items()}
+    timings = race({side: warmed(loop, batches) for side, loop in loops.items()}, repeats)
+    hits = [hit for answer in timings["webmill"].result for hit in answer]
+    theirs, marked = sum(map(len, timings[peer].result)), sum(bool(h.highlights) for h in hits)
+    check(marked >= 0.9 * theirs > 0, f"{marked:,} snippets show a match; the peer has {theirs:,}")
+    means = (1000 * timings[side].seconds / len(batches[0]) for side in sides)
+    work = f"one query a call, default ranking, with snippets, in {name}"
+    return Row(work, peer, *means, unit="ms", times_as_fast=2)
+
+
+def new_processes(name: str, store: Path, pool: list[str]) -> Iterator[Row]:
+    """The median time and the greatest memory. The first process compiles, and is not counted."""
+    command = [sys.executable, "-c", MEASURED, Path(sys.executable).with_name("webmill"), "search"]
+    outputs = [
+        subprocess.check_output([*command, "-s", store, query]) for query in [pool[-1], *pool]
+    ]
+    seconds, megabytes = np.array([output.split() for output in outputs[1:]], float).T
+    work = f"webmill search as a new process in {name}"
+    yield Row(work, "the limit", 1.5, float(np.median(seconds)), at_most=1)
+    yield Row(work, "the limit", 500, megabytes.max(), unit="MB", at_most=1)
+
+
+def any_word(name: str, store: Path, pool: list[str], repeats: int) -> Row:
+    batches, collection = batches_of(pool, repeats), webmill.open(store)
+    collection.preload(model="bm25")
+    numbers, indexes = index_for_peers(collection)
+    bm25s = Bm25s(indexes, K)
+    pisa = versioned("PISA, pyterrier-pisa", "pyterrier-pisa")
+    pisas = {f"{pisa}, {how}": Pisa(indexes, K, how).search for how in Pisa.ALGORITHMS}
+    peers = {f"{versioned('bm25s')}, Numba": bm25s.search, **pisas}
+    sides = peers | {"webmill": partial(collection.search_many, k=K, model="bm25")}
+    timings = race({side: warmed(search, batches) for side, search in sides.items()}, repeats)
 
     ours = timings["webmill"]
     hits = ours.result["query"].to_pylist(), map(numbers.get, ours.result["id"].to_pylist())
@@ -54,7 +128,7 @@ def compare_on(name: str, sources: list[Path], pool: list[str], repeats: int) ->
 
     peer = min(peers, key=lambda side: timings[side].seconds)
     work = f"top {K} by BM25 in {name} ({len(numbers):,} documents)"
-    rates = size / timings[peer].seconds, size / ours.seconds
+    rates = (len(batches[0]) / timing.seconds for timing in (timings[peer], ours))
     return Row(work, peer, *rates, unit="queries/s", times_as_fast=2)
 
 

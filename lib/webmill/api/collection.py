@@ -1,8 +1,8 @@
 """Read a store: search it, and query its tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,15 +12,21 @@ from webmill.api.settings import PathLike
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.store.folder import Folder
 from webmill.store.parts import read_part
-from webmill.store.snapshot import newest_snapshot
+from webmill.store.snapshot import Snapshot, newest_snapshot
 
 if TYPE_CHECKING:
-    from webmill.search.index import Index
-    from webmill.search.searcher import Hit, Searcher
+    from webmill.search.hits import Hits
+    from webmill.search.searcher import Searcher
+    from webmill.search.vocabulary import Completion
+
+T = TypeVar("T")
 
 
 class Collection:
-    """One snapshot of a store. Later runs do not change it; open the store again to see them."""
+    """One snapshot of a store. Later runs do not change it; open the store again to see them.
+
+    Only if gc removes the snapshot's files does it move on to the newest by itself.
+    """
 
     def __init__(self, store: PathLike, choices: configuration.Choices) -> None:
         self._folder = Folder(store)
@@ -28,9 +34,8 @@ class Collection:
             raise WebmillError(
                 f"there is no store at {store}: build one with webmill run SOURCE -s {store}"
             )
-        self._snapshot = snapshot
-        self._settings = configuration.resolve(snapshot.settings | choices)
-        self._searchers: dict[str, Searcher] = {}
+        self._choices = choices
+        self._adopt(snapshot)
 
     @property
     def tables(self) -> dict[str, int]:
@@ -40,6 +45,9 @@ class Collection:
         }
 
     def table(self, name: str) -> pa.Table:
+        return self._ask(lambda: self._table(name))
+
+    def _table(self, name: str) -> pa.Table:
         if name not in self._snapshot.tables:
             raise unknown("table", name, self._snapshot.tables)
         rows = pa.concat_tables(
@@ -54,37 +62,99 @@ class Collection:
         """Run a DuckDB query, in which each of the snapshot's tables has its name."""
         from webmill.api.sql import run_query
 
-        return run_query(self._folder, self._snapshot, query)
+        return self._ask(lambda: run_query(self._folder, self._snapshot, query))
 
-    def search(self, query: str, k: int = 10, *, model: str = "default") -> list["Hit"]:
-        return self._searcher(model).search(query, k)
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        model: str = "default",
+        expand: bool = False,
+        explain: bool = False,
+    ) -> "Hits":
+        """The best k hits after the first `offset`: a list, whose `total` counts all the hits."""
+        return self._ask(lambda: self._searcher.search(query, k, offset, model, expand, explain))
 
     def search_many(
-        self, queries: Sequence[str], k: int = 10, *, model: str = "default"
+        self,
+        queries: Sequence[str],
+        k: int = 10,
+        *,
+        model: str = "default",
+        expand: bool = False,
+        operators: bool | None = None,
     ) -> pa.Table:
-        """Rank many queries at once, without snippets: query (its index), rank, id and score."""
-        return self._searcher(model).rank(queries, k)
+        """Rank many queries at once, without snippets: query (its index), rank, id and score.
 
-    def preload(self, *, model: str = "default") -> None:
-        """Decode the whole index into memory, so that no later search waits for a file."""
-        self._searcher(model).preload()
+        Unless `operators` says otherwise, a query with two bare words side by side is prose, whose
+        brackets, signs and quotes mean nothing.
+        """
+        if isinstance(queries, str):
+            raise UsageError("search_many takes a list of queries, not one string")
+        texts = list(queries)
+        return self._ask(lambda: self._searcher.rank(texts, k, model, expand, operators))
 
-    # Numba takes a moment to load, so only a search imports what needs it.
+    def similar(
+        self,
+        page: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        model: str = "default",
+        explain: bool = False,
+    ) -> "Hits":
+        """The pages most like the one with this id or URL."""
+        return self._ask(lambda: self._searcher.similar(page, k, offset, model, explain))
+
+    def did_you_mean(self, query: str) -> str | None:
+        """The query with its misspelt words corrected, or None if there is nothing to correct."""
+        return self._ask(lambda: self._searcher.did_you_mean(query))
+
+    def complete(self, prefix: str, k: int = 10) -> list["Completion"]:
+        """Finish the last word: pairs of text and the pages that have the word, most first."""
+        return self._ask(lambda: self._searcher.complete(prefix, k))
+
+    def preload(self, *, model: str = "default", positions: bool = False) -> None:
+        """Decode the whole index into memory, so that no later ranking waits for a file.
+
+        Positions, which phrases need, are decoded if asked for or if the model always uses them.
+        """
+        self._ask(lambda: self._searcher.preload(model, positions))
+
+    def _adopt(self, snapshot: Snapshot) -> None:
+        self._settings = configuration.resolve(snapshot.settings | self._choices)
+        self._snapshot = snapshot
+        vars(self).pop("_searcher", None)
+
+    def _ask(self, question: Callable[[], T]) -> T:
+        """If gc has removed a part of our snapshot, move on to the newest and ask again."""
+        while True:
+            asked = self._snapshot
+            try:
+                return question()
+            except WebmillError:
+                newest = newest_snapshot(self._folder)
+                if not (newest and newest.number != asked.number and self._has_lost_parts(asked)):
+                    raise
+                if self._snapshot is asked:  # or another thread has moved on already
+                    self._adopt(newest)
+
+    def _has_lost_parts(self, snapshot: Snapshot) -> bool:
+        present = self._folder.sizes("data")
+        return any(part.name not in present for parts in snapshot.tables.values() for part in parts)
 
     @cached_property
-    def _index(self) -> "Index":
+    def _searcher(self) -> "Searcher":
+        # Numba takes a moment to load, so only a search imports what needs it.
+        from webmill.index.decode import Decoder
         from webmill.search.index import Index
-
-        return Index(self._folder, self._snapshot)
-
-    def _searcher(self, model: str) -> "Searcher":
-        from webmill.search.models import build_model
         from webmill.search.searcher import Searcher
 
-        if model not in self._searchers:
-            built = build_model(model, self._index, self._settings.search)
-            self._searchers[model] = Searcher(self._index, built, self._settings.text)
-        return self._searchers[model]
+        settings = self._settings
+        index = Index(self._folder, self._snapshot, settings.text, Decoder(settings.postings))
+        return Searcher(index, settings.search)
 
 
 def open(

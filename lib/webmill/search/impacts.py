@@ -4,93 +4,94 @@ A term has one list for each stemmer, of the pages that the stemmer read. So a q
 in each page only the stem that it has in that page's language.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from webmill.arrays import numbers, offsets_of, owners, whole
+from webmill.arrays import offsets_of, owners
+from webmill.errors import WebmillError
 from webmill.kernel import Array
-from webmill.search.index import Index, Postings
+from webmill.search.index import Index
 from webmill.search.lists import Lists, merge, weigh
-from webmill.search.models import Model
+from webmill.search.model import Frequencies, Model
+from webmill.search.postings import Postings
+from webmill.text.analyser import terms_of
 
-MAX_POSTINGS = 1 << 26  # about 0.5 GB; past this, a search starts by forgetting them
-DECODED_AT_ONCE = 1 << 21
+# Past either, a search starts by forgetting what earlier ones read: about 1 GB.
+MAX_POSTINGS, MAX_WORDS = 1 << 27, 1 << 20
+# A matching term always adds a little, and a product of two of these is still a float32.
+LEAST, MOST = 1e-15, 1e15
+
+
+def checked(values: Array, what: str, count: int) -> Array:
+    """Pruning is exact only if a model keeps its contract."""
+    values = np.asarray(values, float)
+    if values.shape != (count,) or not (count == 0 or 0 <= values.min() <= values.max() <= MOST):
+        raise WebmillError(f"the model's {what} must be one number each, from 0 to {MOST:g}")
+    return np.asarray(np.maximum(values, LEAST))
 
 
 class Impacts:
-    def __init__(
-        self, index: Index, model: Model, page_stemmers: Array, stemmer_count: int
-    ) -> None:
+    def __init__(self, index: Index, model: Model) -> None:
         self._index, self._model = index, model
-        self._page_stemmers, self._stemmer_count = page_stemmers, stemmer_count
+        self._has_all = False
         self._forget()
 
-    def list_numbers(self, stems: Sequence[Sequence[str]]) -> Array:
-        """Given some words' terms under each stemmer, their lists as words by stemmers.
-
-        What is not yet in `lists` is read. List 0 is empty.
-        """
-        if not self._has_all and (missing := set().union(*stems).difference(self._first_lists)):
-            if self.lists.posting_count > MAX_POSTINGS:
-                self._forget()
-                missing = set().union(*stems)
-            self._read(missing)
-        find = self._first_lists.get
-        firsts = np.array([[find(term, 0) for term in terms] for terms in stems], np.int64).T
-        return np.asarray(firsts + (firsts > 0) * np.arange(self._stemmer_count))
+    def lists_of(self, words: Sequence[str]) -> list[tuple[int, ...]]:
+        """For each word, its list under each stemmer. What is not yet in `lists` is read."""
+        if self.lists.used[2] > MAX_POSTINGS and not self._has_all:
+            self._forget()
+        if len(self._by_word) > MAX_WORDS:
+            self._by_word.clear()
+        if new := [word for word in words if word not in self._by_word]:
+            stems = [terms_of(new, stemmer) for stemmer in self._index.stemmers]
+            if not self._has_all and (missing := set().union(*stems).difference(self._firsts)):
+                self._read(missing)
+            firsts = np.array([[self._firsts.get(term, 0) for term in terms] for terms in stems]).T
+            numbers = firsts + np.arange(len(stems))
+            numbers[(firsts == 0) | (self.lists.df[numbers * (firsts > 0)] == 0)] = 0
+            self._by_word.update(zip(new, map(tuple, numbers.tolist()), strict=True))
+        return list(map(self._by_word.__getitem__, words))
 
     def read_all(self) -> None:
-        self._forget()
-        self._read(None)
-        self._has_all = True
+        if not self._has_all:
+            self._forget()
+            self._read(None)
+            self._has_all = True
+
+    def of(self, postings: Frequencies) -> tuple[Array, Array, Array]:
+        """Starts, pages and impacts, without the postings that lie in fields of no weight."""
+        starts, pages, tf = postings
+        if not tf.all():
+            starts, pages, tf = offsets_of(tf > 0)[starts], pages[tf > 0], tf[tf > 0]
+        impacts = checked(self._model.impacts(Frequencies(starts, pages, tf)), "impacts", len(tf))
+        if self._model.boosts is not None:
+            impacts *= self._model.boosts[pages]
+        return starts, pages, impacts.astype(np.float32)
 
     def _forget(self) -> None:
-        self._first_lists: dict[str, int] = {}
-        self._has_all = False
+        self._firsts: dict[str, int] = {}
+        self._by_word: dict[str, tuple[int, ...]] = {}
         self.lists = Lists(self._index.page_count)
 
     def _read(self, terms: set[str] | None) -> None:
-        coded = [self._index.coded_postings(table, terms) for table in self._model.tables]
-        found = pc.unique(pa.concat_arrays([whole(rows["term"]) for rows in coded]))
-        first = self.lists.count
-        for postings in self._decode(coded, found):
-            self._append(postings)
-        firsts = range(first, self.lists.count, self._stemmer_count)
-        self._first_lists |= dict.fromkeys(terms or (), 0)
-        self._first_lists.update(zip(found.to_pylist(), firsts, strict=True))
+        step = len(self._index.stemmers)
+        for found, postings in self._index.postings.read(self._model.tables, terms):
+            firsts = range(self._append(postings), self.lists.used[0], step)
+            self._firsts.update(zip(found, firsts, strict=True))
 
-    def _decode(self, coded: list[pa.Table], terms: pa.Array) -> Iterator[list[Postings]]:
-        """Decode a run of terms at a time, from each table."""
-        ordered, total_df = [], np.zeros(len(terms))
-        for rows in coded:
-            codes = numbers(pc.index_in(rows["term"], terms))
-            order = np.argsort(codes, kind="stable")
-            ordered.append((rows.take(order), codes[order]))
-            total_df += np.bincount(codes, numbers(rows["df"]), len(terms))
-        firsts = np.flatnonzero(np.diff(np.cumsum(total_df) // DECODED_AT_ONCE, prepend=-1))
-        for first, end in pairwise([*firsts.tolist(), len(terms)]):
-            decoded = []
-            for rows, codes in ordered:
-                run = slice(*np.searchsorted(codes, [first, end]))
-                decoded.append(self._index.decode(rows[run], codes[run] - first, end - first))
-            yield decoded
-
-    def _append(self, postings: list[Postings]) -> None:
-        model = self._model
-        weighted = [
-            (starts, pages, weigh(pages, counts, model.scales))
-            for starts, pages, counts in postings
-        ]
-        starts, pages, frequencies = reduce(lambda one, other: merge(*one, *other), weighted)
-        impacts = frequencies / (frequencies + model.k1) * (model.k1 + 1) * model.boosts[pages]
-        if self._stemmer_count > 1:
-            lists = owners(starts) * self._stemmer_count + self._page_stemmers[pages]
+    def _append(self, postings: list[Postings]) -> int:
+        scales, stemmer_count = self._model.scales, len(self._index.stemmers)
+        weighted = [(p.starts, p.pages, weigh(p.pages, p.counts, scales)) for p in postings]
+        merged = reduce(lambda one, other: merge(*one, *other), weighted)
+        starts, pages, impacts = self.of(Frequencies(*merged))
+        pruned = postings[0].df - np.diff(postings[0].starts)
+        df_per_posting = 1 + pruned / np.maximum(np.diff(starts), 1)
+        if stemmer_count > 1:
+            lists = owners(starts) * stemmer_count + self._index.page_stemmers[pages]
             order = np.argsort(lists, kind="stable")
-            sizes = np.bincount(lists, minlength=(len(starts) - 1) * self._stemmer_count)
+            sizes = np.bincount(lists, minlength=(len(starts) - 1) * stemmer_count)
             starts, pages, impacts = offsets_of(sizes), pages[order], impacts[order]
-        self.lists.append(starts, pages, impacts.astype(np.float32))
+        df = np.diff(starts) * np.repeat(df_per_posting, stemmer_count)
+        return self.lists.append(starts, pages, impacts, df)

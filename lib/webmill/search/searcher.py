@@ -1,90 +1,150 @@
 """From the text of queries to their hits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from threading import Lock
+from threading import RLock
 
 import numpy as np
 import pyarrow as pa
 
 from webmill.errors import UsageError
 from webmill.kernel import Array
-from webmill.search.impacts import Impacts
+from webmill.search import parser
+from webmill.search.clauses import Plan
+from webmill.search.explain import explain
+from webmill.search.filters import Filters
+from webmill.search.finder import Finder
+from webmill.search.heap import SMALLEST
+from webmill.search.hits import Hits
 from webmill.search.index import Index
-from webmill.search.models import Model
-from webmill.search.snippets import snippet
-from webmill.search.top_pages import top_pages
-from webmill.text.analyser import Tokens, terms_of, tokenise_texts
-from webmill.text.languages import stemmers_of
-from webmill.text.settings import TextSettings
-from webmill.text.stop_words import STOP_WORDS
+from webmill.search.models import find_model
+from webmill.search.planner import plan_queries
+from webmill.search.presenting import present
+from webmill.search.query import Query
+from webmill.search.ranker import Ranker
+from webmill.search.settings import SearchSettings
+from webmill.search.suggestions import completions, did_you_mean
+from webmill.search.vocabulary import Completion, Vocabulary
+from webmill.text.analyser import tokenise_texts
 
-MAX_QUERY_WORDS = 4096
-SHOWN_COLUMNS = ["id", "url", "title", "text", "main_text"]
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: str
-    url: str | None
-    title: str
-    score: float
-    snippet: str
+PLANNED_AT_ONCE = 256  # their phrases' lists are all in memory together
+MAX_QUERY_CHARACTERS = 1_000_000
 
 
 class Searcher:
-    def __init__(self, index: Index, model: Model, text: TextSettings) -> None:
-        self._index, self._model = index, model
-        self._page_stemmers, self._stemmers = stemmers_of(index.languages, text)
-        self._impacts = Impacts(index, model, self._page_stemmers, len(self._stemmers))
-        self._lock = Lock()
+    """Any thread may ask. They take turns to rank, and cut their snippets side by side."""
 
-    def preload(self) -> None:
+    def __init__(self, index: Index, settings: SearchSettings) -> None:
+        self._index, self._settings = index, settings
+        self._vocabulary, self._filters = Vocabulary(index), Filters(index)
+        self._finder = Finder(index, self._vocabulary)
+        self._rankers: dict[str, Ranker] = {}
+        self._lock = RLock()
+
+    def preload(self, model: str, with_positions: bool) -> None:
         with self._lock:
-            self._impacts.read_all()
+            ranker = self._ranker(model)
+            ranker.impacts.read_all()
+            if self._index.has_positions and (with_positions or ranker.model.rewards_nearness):
+                for table in ranker.model.tables:
+                    self._finder.occurrences(table).load(None)
 
-    def rank(self, queries: Sequence[str], k: int) -> pa.Table:
+    def search(
+        self, query: str, k: int, offset: int, model: str, expand: bool, explains: bool
+    ) -> Hits:
+        ranker = self._ranker(model)
+        [plan] = self._plans([self._parse(query, True)], ranker, expand)
+        return self._hits(plan, ranker, k, offset, explains)
+
+    def similar(self, page_id: str, k: int, offset: int, model: str, explains: bool) -> Hits:
+        from webmill.search.expansion import like
+
+        if (page := self._index.number_of(page_id)) is None:
+            page = self._index.pages.column("url").index(page_id.encode(errors="replace")).as_py()
+        if page < 0:
+            raise UsageError(f"no page has the id or URL {page_id}")
+        with self._lock:
+            plan = like(page, ranker := self._ranker(model))
+        return self._hits(plan, ranker, k, offset, explains)
+
+    def did_you_mean(self, query: str) -> str | None:
+        with self._lock:
+            parsed, df = self._parse(query, True), self._ranker("default").df
+            return did_you_mean(query, parsed, self._filters.is_filter, df, self._vocabulary)
+
+    def complete(self, prefix: str, k: int) -> list[Completion]:
+        _check_paging(k, 0)
+        return completions(prefix, k, self._vocabulary)
+
+    def rank(
+        self, queries: Sequence[str], k: int, model: str, expand: bool, operators: bool | None
+    ) -> pa.Table:
         """The columns query (its place among the queries), rank (from 1), id and score."""
-        pages, scores, _ = self._top(tokenise_texts(queries, is_query=True), k)
+        _check_paging(k, 0)
+        ranker = self._ranker(model)
+        shape = (len(queries), max(min(k, self._index.page_count), 1))
+        pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
+        is_formal = [not parser.is_prose(q) if operators is None else operators for q in queries]
+        is_plain = not (expand or ranker.model.rewards_nearness or ranker.prior)
+        needs_plan = np.array(is_formal, bool) | (not is_plain)
+        if len(bags := np.flatnonzero(~needs_plan)):
+            tokens = tokenise_texts([queries[n] for n in bags.tolist()], is_query=True)
+            with self._lock:
+                pages[bags], scores[bags], _, _ = ranker.rank_words(tokens, k)
+        planned = np.flatnonzero(needs_plan).tolist()
+        for first in range(0, len(planned), PLANNED_AT_ONCE):
+            ours = planned[first : first + PLANNED_AT_ONCE]
+            plans = self._plans(
+                [self._parse(queries[n], is_formal[n]) for n in ours], ranker, expand
+            )
+            with self._lock:
+                pages[ours], scores[ours], _, _ = ranker.rank(plans, k)
         query, place = np.nonzero(scores)
-        ids, kept = self._index.ids.take(pages[query, place]), scores[query, place].astype(float)
+        ids, kept = self._index.ids.take(pages[query, place]), _shown(scores[query, place])
         return pa.table({"query": query, "rank": place + 1, "id": ids, "score": kept})
 
-    def search(self, query: str, k: int) -> list[Hit]:
-        tokens = tokenise_texts([query], is_query=True)
-        [pages], [scores], weights = self._top(tokens, k)
-        hits = []
-        for page, score in zip(pages[scores > 0].tolist(), scores.tolist(), strict=False):
-            [row] = self._index.page(page, SHOWN_COLUMNS).to_pylist()
-            stemmer = self._stemmers[self._page_stemmers[page]]
-            wanted = dict(zip(terms_of(tokens.words, stemmer), weights.tolist(), strict=True))
-            passage = snippet([row["main_text"] or "", row["text"]], wanted, stemmer)
-            hits.append(Hit(row["id"], row["url"], row["title"], score, passage))
-        return hits
-
-    def _top(self, tokens: Tokens, k: int) -> tuple[Array, Array, Array]:
-        """The best pages and their scores, as queries by k, and the weight of each spelling."""
-        if k < 1:
-            raise UsageError(f"k must be 1 or more, not {k}")
-        if (longest := np.diff(tokens.offsets).max(initial=0)) > MAX_QUERY_WORDS:
-            raise UsageError(f"a query has {longest:,} words; the limit is {MAX_QUERY_WORDS:,}")
-        stems = [terms_of(tokens.words, stemmer) for stemmer in self._stemmers]
+    def _ranker(self, name: str) -> Ranker:
         with self._lock:
-            numbers, lists = self._impacts.list_numbers(stems), self._impacts.lists
-        sizes, page_count = lists.sizes[numbers], self._index.page_count
-        df = sizes.sum(axis=1)
-        is_stop_word = np.array([word in STOP_WORDS for word in tokens.words], bool)
-        idf = np.log(1 + (page_count - df + 0.5) / (df + 0.5))
-        weights = np.where(is_stop_word, self._model.stop_word_weight * idf, idf).astype(np.float32)
+            if name not in self._rankers:
+                model = find_model(name)(self._index, self._settings)
+                self._rankers[name] = Ranker(self._index, model, self._finder, self._filters)
+            return self._rankers[name]
 
-        token, stemmer = np.nonzero(sizes[tokens.spelling])
-        spelling = tokens.spelling[token]
-        queries = (
-            token.searchsorted(tokens.offsets),
-            numbers[spelling, stemmer],
-            weights[spelling],
+    def _parse(self, typed: str, is_formal: bool) -> Query:
+        if len(typed) > MAX_QUERY_CHARACTERS:
+            raise UsageError(f"a query may have up to {MAX_QUERY_CHARACTERS:,} characters")
+        return (
+            parser.parse(typed, self._filters.is_field) if is_formal else parser.parse_prose(typed)
         )
-        shape = (len(tokens.offsets) - 1, max(min(k, page_count), 1))
-        pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
-        top_pages(*queries, lists.page_ranges, pages, scores, *lists.arrays)
-        return pages, scores, weights
+
+    def _plans(self, queries: list[Query], ranker: Ranker, expand: bool) -> list[Plan]:
+        plans = plan_queries(
+            queries, ranker.model, self._index.has_positions, self._filters.is_filter
+        )
+        if not expand:
+            return plans
+        from webmill.search.expansion import expanded  # SciPy takes a moment to load
+
+        with self._lock:
+            return [expanded(plan, ranker) for plan in plans]
+
+    def _hits(self, plan: Plan, ranker: Ranker, k: int, offset: int, explains: bool) -> Hits:
+        _check_paging(k, offset)
+        with self._lock:
+            [pages], [scores], [total], weights = ranker.rank([plan], offset + k)
+            shown = slice(offset, np.count_nonzero(scores))
+            pages = pages[shown].tolist()
+            shares = explain(plan, weights, pages, ranker, self._finder) if explains else None
+        hits = present(self._index, plan, weights, pages, _shown(scores[shown]).tolist(), shares)
+        return Hits(hits, int(total))
+
+
+def _check_paging(k: int, offset: int) -> None:
+    if k < 1:
+        raise UsageError(f"k must be 1 or more, not {k}")
+    if offset < 0:
+        raise UsageError(f"the offset must be 0 or more, not {offset}")
+
+
+def _shown(scores: Array) -> Array:
+    """A page that only a filter matches has the score 0."""
+    return np.where(scores > SMALLEST, scores, 0).astype(float)

@@ -1,45 +1,97 @@
-"""Cut from each hit's text the passage that shows most of the query."""
+"""Cut from each hit's text the passage that shows most of the query, and mark the query's words."""
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from webmill.arrays import offsets_of
 from webmill.kernel import Array
-from webmill.text.analyser import terms_of, tokenise_texts
+from webmill.search.passages import END, LEAD_BYTES, START, TOKEN, best_passages, find_candidates
+from webmill.text.analyser import terms_of
+from webmill.text.characters import character_classes
+from webmill.text.spellings import Spellings
 
-PASSAGE_BYTES, LEAD_BYTES = 220, 40
-
-
-def snippet(texts: Sequence[str], weights: Mapping[str, float], stemmer: str) -> str:
-    """The best passage of the first text that has a weighted term, or else the page's opening."""
-    numbers = {term: number for number, term in enumerate(weights)}
-    opening = None
-    for text in filter(None, texts):
-        tokens = tokenise_texts([text], with_extents=True)
-        known = [numbers.get(term, -1) for term in terms_of(tokens.words, stemmer)]
-        matches, starts = np.array(known, np.int64)[tokens.spelling], tokens.extents[:, 0]
-        if (best := _best_start(matches, starts, list(weights.values()))) is not None:
-            return _passage(text.encode(), tokens.extents, best - LEAD_BYTES)
-        opening = opening or _passage(text.encode(), tokens.extents, 0)
-    return opening or ""
+PASSAGE_BYTES, CONTEXT_BYTES = 220, 50
+MINOR_SHARE = 0.04  # a word with less of the greatest weight is marked only beside another
+BEFORE_SENTENCE = re.compile(rb"\n|[.!?] ")
+SPACES = re.compile(r"\s+")
 
 
-def _best_start(matches: Array, starts: Array, weights: list[float]) -> int | None:
-    """Where the match starts that is soon followed by the greatest weight of different terms."""
-    matches, starts = matches[matches >= 0], starts[matches >= 0]
-    covered, reach = np.zeros(len(starts)), PASSAGE_BYTES - 2 * LEAD_BYTES
-    for number, weight in enumerate(weights):
-        places = starts[matches == number]
-        covered += weight * (places.searchsorted(starts + reach) > places.searchsorted(starts))
-    return int(starts[covered.argmax()]) if len(starts) else None
+class Snippet(NamedTuple):
+    text: str
+    highlights: tuple[tuple[int, int], ...]
 
 
-def _passage(text: bytes, extents: Array, earliest: int) -> str:
-    """About PASSAGE_BYTES of the text, cut between words."""
-    starts, ends = extents.T
-    start = int(starts[starts.searchsorted(earliest)]) if earliest > 0 else 0
-    end = start + PASSAGE_BYTES
-    if end < len(text) and (words := ends.searchsorted(end, "right")) and ends[words - 1] > start:
-        end = ends[words - 1]
-    passage = " ".join(text[start:end].decode(errors="ignore").split())
-    return "… " * (start > 0) + passage + " …" * bool(end < len(text))
+def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str) -> list[Snippet]:
+    """Given the weight of each word, in the query's order. A word that ends in * is a prefix."""
+    joined, bounds = b"".join(texts), offsets_of([*map(len, texts)])
+    weighed = np.array([*weights.values()], float) + 1e-9
+    matches, words = _matches(np.frombuffer(joined, np.uint8), bounds, list(weights), stemmer)
+    best = best_passages(matches, words, weighed, PASSAGE_BYTES - 2 * CONTEXT_BYTES, len(texts))
+
+    is_minor = (weighed < MINOR_SHARE * weighed.max(initial=0))[words]
+    is_beside = np.zeros(len(words) + 1, bool)
+    is_beside[1:-1] = (np.diff(matches[:, TOKEN]) == 1) & (np.diff(words) == 1)
+    marks = matches[~is_minor | is_beside[1:] | is_beside[:-1], : END + 1]
+    mark_starts, found = marks[:, START].copy(), []
+    for first, low, high in zip(best.tolist(), bounds.tolist(), bounds[1:].tolist(), strict=False):
+        start, end = _window(joined, low, high, int(matches[first, START]) if first >= 0 else low)
+        inside = marks[mark_starts.searchsorted(start) : mark_starts.searchsorted(end)]
+        found.append(_marked(joined, start, end, inside.tolist(), start > low, end < high))
+    return found
+
+
+def _matches(data: Array, bounds: Array, words: list[str], stemmer: str) -> tuple[Array, Array]:
+    """The rows of the candidates that are words of the query, and the number of each one's word."""
+    bare = [word.removesuffix("*") for word in words]
+    folded, stems = terms_of(bare, "none"), terms_of(bare, stemmer)
+    leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2).T.copy()
+    candidates = find_candidates(data, bounds, character_classes(), *leads).reshape(-1, 4)
+    spellings, spelling = Spellings(data), np.empty(len(candidates), np.int32)
+    spellings.number(candidates[:, : END + 1].copy(), spelling)
+    written = spellings.strings().to_pylist()
+    numbers = {stem: n for n, stem in reversed(list(enumerate(stems)))}
+    known = [numbers.get(term, -1) for term in terms_of(written, stemmer)]
+    for n in (n for n, word in enumerate(words) if word.endswith("*")):
+        begins = [other.startswith(folded[n]) for other in terms_of(written, "none")]
+        known = [n if begins_so else other for begins_so, other in zip(begins, known, strict=True)]
+    matched = np.array(known, np.int64)[spelling]
+    return candidates[matched >= 0], matched[matched >= 0]
+
+
+def _lead(folded: str, stem: str, word: str) -> tuple[int, int]:
+    """The bytes with which the other forms of a word begin, as a number and its mask."""
+    shared = next(stem[:n] for n in range(len(stem), -1, -1) if folded.startswith(stem[:n]))
+    lead = (shared[:1] + re.sub("[eiy]$", "", shared[1:]) or folded[:1]).encode()[:LEAD_BYTES]
+    size = len(lead) + (len(word) == 1 == len(lead))  # a single letter has no other forms
+    return int.from_bytes(bytes(byte | 0x20 for byte in lead), "little"), (1 << 8 * size) - 1
+
+
+def _window(text: bytes, low: int, high: int, first_match: int) -> tuple[int, int]:
+    """About PASSAGE_BYTES, from the start of a sentence if one is near, and cut between words."""
+    start = max(min(first_match - CONTEXT_BYTES, high - PASSAGE_BYTES), low)
+    if start > low:
+        sentence = BEFORE_SENTENCE.search(text, start, first_match)
+        start = sentence.end() if sentence else text.find(b" ", start, first_match) + 1 or start
+    end = min(start + PASSAGE_BYTES, high)
+    if end < high:
+        end = max(text.rfind(space, end - CONTEXT_BYTES, end + 1) for space in (b" ", b"\n"))
+    return start, end if end >= 0 else start + PASSAGE_BYTES
+
+
+def _marked(
+    text: bytes, start: int, end: int, marks: list[list[int]], has_before: bool, has_after: bool
+) -> Snippet:
+    shown, highlights, at = "… " * has_before, list[tuple[int, int]](), start
+    for first, last in marks:
+        between = SPACES.sub(" ", text[at:first].decode(errors="ignore"))
+        shown += between if highlights else between.lstrip()
+        is_joined = highlights and between in ("", "_", ".", "::", "-")  # parts of one name
+        begin = highlights.pop()[0] if is_joined else len(shown)
+        shown += text[max(first, at) : min(last, end)].decode(errors="ignore")
+        highlights.append((begin, len(shown)))
+        at = max(at, min(last, end))
+    rest = SPACES.sub(" ", text[at:end].decode(errors="ignore")).rstrip()
+    return Snippet(shown + (rest if marks else rest.lstrip()) + " …" * has_after, tuple(highlights))

@@ -1,13 +1,12 @@
 """Read a few rows of a part without reading the rest."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from threading import Lock
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from webmill.store.folder import Folder
 from webmill.store.parts import Part, open_parquet, reading
@@ -15,38 +14,74 @@ from webmill.table import Table
 
 
 class Lookup:
-    """An open Parquet part that is read a row group at a time."""
+    """An open Parquet part that is read a row group at a time.
+
+    Parquet's checksums cover its pages but not its footer, so what the footer says is checked
+    against what is read. Otherwise a wrong key there would pass for a missing term.
+    """
 
     def __init__(self, folder: Folder, table: Table, part: Part) -> None:
         self._folder, self._table, self._part = folder, table, part
         self._lock = Lock()  # a ParquetFile serves one thread at a time
-        with reading(folder, part):
+        with self._reading():
             self._file = open_parquet(folder, part)
+            self.column_names: list[str] = self._file.schema_arrow.names
+            groups = [self._file.metadata.row_group(n) for n in range(self._file.num_row_groups)]
+            self._first_rows = list(accumulate((group.num_rows for group in groups), initial=0))
+            _check(self._first_rows[-1] == part.rows, "its count of rows is wrong")
+            self._first_keys: list[str] = []
+            self._last_keys: list[str] = []
+            if table.sorted_by:
+                column = self._file.schema.names.index(table.sorted_by)
+                keys = [group.column(column).statistics for group in groups]
+                self._first_keys, self._last_keys = [k.min for k in keys], [k.max for k in keys]
+                in_order = map(str.__lt__, self._last_keys, self._first_keys[1:])
+                _check(all(in_order), "its keys are out of order")
 
-    def row(self, number: int, columns: list[str]) -> pa.Table:
+    def __len__(self) -> int:
+        """The row groups."""
+        return len(self._first_rows) - 1
+
+    def find_row(self, number: int) -> tuple[int, int]:
+        """A row's group, and its place there."""
         group = bisect_right(self._first_rows, number) - 1
-        return self._read([group], columns).slice(number - self._first_rows[group], 1)
+        return group, number - self._first_rows[group]
 
-    def around(self, keys: Iterable[str] | None, columns: list[str]) -> pa.Table:
-        """The row groups where these values of the sort column would be; None means all."""
-        if keys is None:
-            return self._read(list(range(len(self._groups))), columns)
-        groups = {bisect_right(self._first_keys, key) - 1 for key in keys} - {-1}
-        return self._read(sorted(groups), columns)
+    def groups_with(self, keys: Iterable[str]) -> list[int]:
+        """The row groups where these values of the sort column would be."""
+        return sorted({group for key in keys for group in self.groups_between(key, key)})
 
-    def _read(self, groups: list[int], columns: list[str]) -> pa.Table:
-        with self._lock, reading(self._folder, self._part):
-            return self._file.read_row_groups(groups, columns, use_threads=False)
+    def groups_between(self, low: str, high: str) -> list[int]:
+        """A key that seems to lie between two groups brings both, to have their keys checked."""
+        first, end = max(bisect_right(self._first_keys, low) - 1, 0), len(self)
+        last = max(bisect_right(self._first_keys, high) - 1, 0)
+        return list(range(first, min(last + 1 + (high > self._last_keys[last]), end)))
 
-    @cached_property
-    def _groups(self) -> list[pq.RowGroupMetaData]:
-        return [self._file.metadata.row_group(i) for i in range(self._file.num_row_groups)]
+    def read(self, groups: list[int] | None, columns: list[str]) -> pa.Table:
+        """Read some row groups, or all."""
+        groups = list(range(len(self))) if groups is None else groups
+        with self._lock, self._reading():
+            rows = self._file.read_row_groups(groups, columns, use_threads=False)
+            sizes = [self._first_rows[group + 1] - self._first_rows[group] for group in groups]
+            _check(rows.column_names == columns and len(rows) == sum(sizes), "rows are missing")
+            kinds = zip(map(self._table.columns.get, columns), rows.schema.types, strict=True)
+            _check(all(wanted in (None, kind) for wanted, kind in kinds), "a type is wrong")
+            if self._table.sorted_by in columns:
+                _check(not any(column.null_count for column in rows.columns), "values are missing")
+                keys = rows[self._table.sorted_by]
+                for group, first in zip(groups, accumulate(sizes, initial=0), strict=False):
+                    _check(keys[first].as_py() == self._first_keys[group], "a key is wrong")
+        return rows
 
-    @cached_property
-    def _first_rows(self) -> list[int]:
-        return list(accumulate((group.num_rows for group in self._groups), initial=0))
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with reading(self._folder, self._part):
+            try:
+                yield
+            except (pa.ArrowException, ValueError, LookupError, AttributeError, TypeError) as error:
+                raise pa.ArrowInvalid(str(error)) from error
 
-    @cached_property
-    def _first_keys(self) -> list[str]:
-        column = self._file.schema.names.index(self._table.sorted_by)
-        return [group.column(column).statistics.min for group in self._groups]
+
+def _check(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)

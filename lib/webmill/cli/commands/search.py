@@ -1,9 +1,12 @@
 """webmill search"""
 
+import os
 import re
 import sys
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import quote
 
 from typer import Argument, Option
@@ -16,55 +19,118 @@ from webmill.errors import UsageError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from webmill.search.searcher import Hit
+    from webmill.search.hits import Hit, Hits
+
+BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 
 
 def search(
     words: Annotated[list[str] | None, Argument(metavar="[QUERY]")] = None,
     store: options.Store = "store",
     k: Annotated[int, Option("-k", metavar="N", help="The most hits for a query.")] = 10,
+    page: Annotated[int, Option(metavar="N", min=1, help="Which page of k hits to show.")] = 1,
+    count: Annotated[bool, Option("--count", help="Print only how many pages match.")] = False,
     model: Annotated[
-        str, Option(metavar="NAME", help="default (BM25F with PageRank) or bm25.")
+        str, Option(metavar="NAME", help="default, bm25, vector, dirichlet, mondou or FILE.py.")
     ] = "default",
+    expand: Annotated[bool, Option("--expand", help="Add words from the best hits.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Show what makes up each score.")] = False,
+    like: Annotated[
+        str | None, Option(metavar="ID", help="Find pages like the one with this id or URL.")
+    ] = None,
     queries: Annotated[
         str | None, Option(metavar="FILE", help="Lines of id, tab, query. Prints a TREC run.")
+    ] = None,
+    operators: Annotated[
+        bool | None,
+        Option(
+            "--operators/--plain",
+            help="Whether --queries have operators.  [default: only those that are not prose]",
+        ),
     ] = None,
     conf: options.Conf = None,
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find the pages that best match a query."""
-    if bool(words) == bool(queries):
-        raise UsageError("give either a QUERY or --queries FILE")
+    """Find the pages that best match a query.
+
+    A query may have "phrases", AND, OR, NOT, (brackets), +required and -excluded words, NEAR,
+    prefix*, boosts^2, and fields such as title:, site: and lang:. Quote it for the shell.
+    """
+    if bool(words) + bool(like) + bool(queries) != 1:
+        raise UsageError("give one of a QUERY, --like ID and --queries FILE")
+    if queries and (count or explain or page > 1):
+        raise UsageError("--queries goes with none of --count, --explain and --page")
+    if not queries and operators is not None:
+        raise UsageError("--operators and --plain go only with --queries")
+    if like and expand:
+        raise UsageError("--like does not go with --expand")
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     if queries:
         from webmill.sources.queries import read_queries
 
         texts = read_queries(queries)
-        ranked = collection.search_many(list(texts.values()), k, model=model)
+        ranked = collection.search_many(
+            list(texts.values()), k, model=model, expand=expand, operators=operators
+        )
         _print_run(ranked, list(texts), model, as_json)
-    elif hits := collection.search(" ".join(words or ()), k, model=model):
-        for rank, hit in enumerate(hits, 1):
-            print_json(asdict(hit)) if as_json else _print_hit(rank, hit)
-    elif not as_json:
-        print("No page matches.", file=sys.stderr)
+        return
+
+    query, offset = " ".join(words or ()), (page - 1) * k
+    find = (
+        partial(collection.similar, like)
+        if like
+        else partial(collection.search, query, expand=expand)
+    )
+    hits = find(k, offset=offset, model=model, explain=explain)
+    if count:
+        print_json({"count": hits.total}) if as_json else print(hits.total)
+    elif as_json:
+        for hit in hits:
+            print_json(_as_record(hit, explain))
+    else:
+        for rank, hit in enumerate(hits, offset + 1):
+            _print_hit(rank, hit)
+        sys.stdout.flush()
+        print(_summary(hits, offset), file=sys.stderr)
+        if better := collection.did_you_mean(query):
+            print(f"Did you mean: {one_line(better)}", file=sys.stderr)
+
+
+def _as_record(hit: "Hit", explain: bool) -> dict[str, Any]:
+    record = {name: value for name, value in vars(hit).items() if name != "explanation"}
+    return record | ({"explanation": [s._asdict() for s in hit.explanation]} if explain else {})
+
+
+def _summary(hits: "Hits", offset: int) -> str:
+    if hits:
+        return f"Hits {offset + 1:,} to {offset + len(hits):,} of {hits.total:,}."
+    return f"The hits end at {hits.total:,}." if hits.total else "No page matches."
 
 
 def _print_hit(rank: int, hit: "Hit") -> None:
-    address = hit.url or hit.id
-    lines = [
-        f"{rank:2}. {hit.title or hit.id}  ({hit.score:.2f})",
-        f"    {address}",
-        f"    {hit.snippet}",
-    ]
-    print(*map(one_line, lines), sep="\n", end="\n\n")
+    print(one_line(f"{rank:2}. {hit.title or hit.id}  ({hit.score:.2f})"))
+    print(one_line(f"    {hit.url or hit.id}"))
+    print(f"    {highlighted(hit)}")
+    for term, source, score in hit.explanation:
+        print(one_line(f"    {score:+8.3f}  {f'{term} in {source}' if term else source}"))
+    print()
+
+
+def highlighted(hit: "Hit") -> str:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        return one_line(hit.snippet)
+    cuts = pairwise([0, *chain(*hit.highlights), len(hit.snippet)])
+    pieces = [one_line(hit.snippet[start:end]) for start, end in cuts]
+    return "".join(BOLD + piece + PLAIN if n % 2 else piece for n, piece in enumerate(pieces))
 
 
 def _print_run(ranked: "pa.Table", names: list[str], model: str, as_json: bool) -> None:
+    tag = quote(f"webmill-{Path(model).stem}")
     for batch in ranked.to_batches(1 << 16):
         for query, rank, page, score in zip(*batch.to_pydict().values(), strict=True):
             if as_json:
                 print_json({"query": names[query], "rank": rank, "id": page, "score": score})
             else:  # a run's columns are split at white space
                 name = re.sub(r"\s", lambda space: quote(space[0]), page)
-                print(one_line(f"{names[query]} Q0 {name} {rank} {score:.6f} webmill-{model}"))
+                print(one_line(f"{names[query]} Q0 {name} {rank} {score:.6f} {tag}"))

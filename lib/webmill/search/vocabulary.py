@@ -1,0 +1,77 @@
+"""The collection's words as they are written: for prefixes, completions and corrections."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import numbers, whole
+from webmill.errors import WebmillError
+from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, VOCABULARY
+from webmill.search.index import Index
+from webmill.search.spelling import nearest
+from webmill.table import STRING
+from webmill.text.analyser import terms_of
+
+# A stem can be shorter than a prefix: configurat* must find configur. These endings, or their last
+# letters, make such a prefix a word again.
+ENDINGS = ("", "e", "s", "ed", "ing", "ly", "ation", "ity", "ment", "ness", "ive", "able", "ance")
+TAILS = sorted({ending[cut:] for ending in ENDINGS for cut in range(len(ending) + 1)})
+
+
+class Completion(NamedTuple):
+    text: str
+    pages: int
+
+
+class Vocabulary:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.exists = index.has(VOCABULARY)
+
+    def terms_for_prefix(self, prefix: str) -> list[tuple[str, ...]]:
+        """For each stemmer, the terms of words that begin so."""
+        [folded] = terms_of([prefix], "none")
+        coded = map(self._index.postings.coded, (POSTINGS, ANCHOR_POSTINGS))
+        longer = {term for table in coded for term in table.terms_starting(folded)}
+        written = self._starting(folded)["word"].to_pylist() if self.exists else []
+        return [
+            tuple(sorted(longer.union(terms_of([*written, *self._guesses(folded, name)], name))))
+            for name in self._index.stemmers
+        ]
+
+    def complete(self, prefix: str, k: int) -> list[Completion]:
+        """The words that begin so and are in most pages."""
+        if not self.exists:
+            raise WebmillError("this store has no vocabulary: add it with webmill run --also terms")
+        rows = self._starting(terms_of([prefix], "none")[0])
+        totals = rows.group_by("word", use_threads=False).aggregate([("df", "sum")])
+        best = totals.sort_by([("df_sum", "descending"), ("word", "ascending")])[:k]
+        return list(map(Completion, best["word"].to_pylist(), best["df_sum"].to_pylist()))
+
+    def corrections(self, words: Sequence[str]) -> list[str | None]:
+        """For each word, the commonest of the words that are fewest slips of the hand away."""
+        if not (self.exists and words):
+            return [None] * len(words)
+        df = numbers(self._rows["df"])
+        rows = [nearest(word, self._folded, df) for word in terms_of(words, "none")]
+        return [None if row is None else self._rows["word"][row].as_py() for row in rows]
+
+    def _guesses(self, prefix: str, stemmer: str) -> list[str]:
+        return [prefix + tail for tail in TAILS] if stemmer in ("english", "porter") else [prefix]
+
+    def _starting(self, prefix: str) -> pa.Table:
+        return self._rows.filter(pc.starts_with(self._folded, prefix))
+
+    @cached_property
+    def _rows(self) -> pa.Table:
+        return self._index.read(VOCABULARY.only("word", "df"))
+
+    @cached_property
+    def _folded(self) -> pa.Array:
+        words = whole(self._rows["word"])
+        is_wide = pc.invert(pc.string_is_ascii(words))
+        folded = terms_of(words.filter(is_wide).to_pylist(), "none")
+        return pc.replace_with_mask(words, is_wide, pa.array(folded, STRING))

@@ -1,0 +1,119 @@
+"""Generated queries against a naive engine, and pruned against exhaustive evaluation."""
+
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import webmill
+from tests.search import naive
+from tests.search.stores import collection_of, store_of
+from webmill.search import impacts, occurrences
+from webmill.search.models import MODELS
+
+OPTIONS = {"only": ["index"], "index__segment_bytes": 60_000}
+EVERYTHING = len(naive.PAGES)
+
+
+class Case(NamedTuple):
+    typed: str
+    pages: set
+    terms: list
+
+
+def leaf(typed, counts):
+    return Case(typed, set(counts), [counts])
+
+
+def combined(one, operator, other):
+    typed = f"({one.typed} {operator} {other.typed})"
+    if operator == "AND NOT":
+        return Case(typed, one.pages - other.pages, one.terms)
+    pages = one.pages & other.pages if operator == "AND" else one.pages | other.pages
+    return Case(typed, pages, one.terms + other.terms)
+
+
+common = st.sampled_from(naive.WORDS[:10])
+words = common | st.sampled_from([*naive.WORDS, "absent"])
+bags = st.lists(words, min_size=1, max_size=6).map(" ".join)
+runs = st.lists(common, min_size=2, max_size=3)
+leaves = st.one_of(
+    words.map(lambda word: leaf(word, naive.counts(word))),
+    common.map(lambda word: leaf(f"title:{word}", naive.counts(word, only_title=True))),
+    runs.map(lambda run: leaf(f'"{" ".join(run)}"', naive.counts(*run))),
+    runs.map(lambda run: leaf(f'title:"{" ".join(run)}"', naive.counts(*run, only_title=True))),
+)
+operators = st.sampled_from(["AND", "OR", "OR", "AND NOT"])
+cases = st.recursive(leaves, lambda case: st.builds(combined, case, operators, case), max_leaves=5)
+
+
+@pytest.fixture(scope="module")
+def collection():
+    collection = collection_of(naive.PAGES, **OPTIONS)
+    assert collection.tables["segments"] > 2
+    return collection
+
+
+def scores(collection, query, **options):
+    hits = collection.search_many([query], EVERYTHING, **options)
+    return dict(zip(map(int, hits["id"].to_pylist()), hits["score"].to_pylist(), strict=True))
+
+
+@given(bags)
+def test_bm25_equals_a_naive_scorer(collection, query):
+    wanted = naive.bm25(map(naive.counts, query.split()))
+    assert scores(collection, query, model="bm25") == pytest.approx(dict(wanted), rel=1e-5)
+
+
+def test_k1_and_b_are_settings():
+    chosen = {"search.k1": 0.4, "search.b": 0.2}
+    collection = webmill.open(store_of(naive.PAGES, **OPTIONS), settings=chosen)
+    wanted = naive.bm25([naive.counts("oven")], k1=0.4, b=0.2)
+    assert scores(collection, "oven", model="bm25") == pytest.approx(dict(wanted), rel=1e-5)
+
+
+@given(cases)
+def test_operators_and_phrases_equal_a_naive_engine(collection, case):
+    all_scores = naive.bm25(case.terms)
+    wanted = {page: all_scores[page] for page in case.pages}
+    assert scores(collection, case.typed, model="bm25") == pytest.approx(wanted, rel=1e-5)
+    assert collection.search(case.typed, 1).total == len(case.pages)
+
+
+@settings(max_examples=25)
+@given(runs, st.integers(0, 6))
+def test_nearness_equals_a_naive_engine(collection, run, slop):
+    assert set(scores(collection, f'"{" ".join(run)}"~{slop}')) == naive.near(run, slop)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(bags | cases.map(lambda case: case.typed), min_size=1, max_size=3),
+    st.sampled_from([1, 2, 10, 37]),
+    st.sampled_from(list(MODELS)),
+)
+def test_pruning_changes_no_hit(collection, queries, k, model):
+    """With room for every page, no bound is ever too low, so nothing is passed over."""
+    exhaustive = collection.search_many(queries, EVERYTHING, model=model).to_pylist()
+    pruned = collection.search_many(queries, k, model=model).to_pylist()
+    assert pruned == [hit for hit in exhaustive if hit["rank"] <= k]
+
+    hits = collection.search(queries[-1], k, model=model, explain=True)
+    last = [(hit["id"], hit["score"]) for hit in pruned if hit["query"] == len(queries) - 1]
+    assert [(hit.id, hit.score) for hit in hits] == last
+    assert naive.is_ranked(hits)
+    for hit in hits:
+        explained = sum(share.score for share in hit.explanation)
+        assert explained == pytest.approx(hit.score, rel=1e-4, abs=1e-9)
+
+
+def test_what_is_in_memory_changes_no_hit(collection, monkeypatch):
+    queries = [f'{word} OR "mill {word}"' for word in naive.WORDS[:20]]
+    wanted = [collection.search(query) for query in queries]
+    preloaded = collection_of(naive.PAGES, **OPTIONS)
+    preloaded.preload()
+    monkeypatch.setattr(impacts, "MAX_POSTINGS", 10)
+    monkeypatch.setattr(occurrences, "MAX_OCCURRENCES", 10)
+    for other in (preloaded, collection_of(naive.PAGES, **OPTIONS)):
+        assert [other.search(query) for query in queries] == wanted
