@@ -124,6 +124,7 @@ class Fetcher:
         except asyncio.CancelledError:
             # It sits out the rounds that are too short for it.
             host.latency = min(2 * (time.monotonic() - started), self._settings.timeout)
+            host.is_late = True
             raise RoundClosedError from None
         finally:
             self._open.remove(task)

@@ -25,6 +25,8 @@ class Host:
     """Its Crawl-delay."""
     latency: float = 0.0
     """How long the next answer is expected to take."""
+    is_late: bool = False
+    """Its last request was cut off, or got no answer."""
     quickest: float | None = None
     """The shortest time that an answer took."""
     pace: float = 0.0
@@ -61,11 +63,13 @@ class Host:
         self.latency = (
             seconds if self.quickest is None else min(seconds, (self.latency + seconds) / 2)
         )
-        # The delay should hold as the server sees it. A request may be late in arriving, but it
-        # hardly arrived later before its answer than the quickest one did.
-        self._keep_delay(time.time() - 0.9 * min(self.quickest or 0.0, seconds), settings)
+        # The delay should hold as the server sees it, and a request may arrive late. So it counts
+        # from the answer, less the time that even the quickest answer took, up to a tenth of it.
+        head_start = 0.9 * min(self.quickest or 0.0, seconds, max(settings.delay, self.delay) / 9)
+        self._keep_delay(time.time() - head_start, settings)
         if response.status:
             self.quickest = min(self.quickest or seconds, seconds)
+        self.is_late = not response.status
         self.pages += response.is_page
         self.silences = self.silences + 1 if response.is_outage and not response.status else 0
         if self.silences >= SILENCES_BEFORE_LEAVING:

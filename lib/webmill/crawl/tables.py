@@ -83,7 +83,7 @@ HOSTS = Table(
     | dict.fromkeys(["robots", "refusals"], pa.map_(STRING, STRING))
     | dict.fromkeys(["robots_expiry", "delay", "latency", "quickest", "pace"], pa.float64())
     | dict.fromkeys(["last_request", "next_request"], pa.float64())
-    | {"pause_cause": STRING, "silences": pa.int32(), "pages": pa.int64()},
+    | {"pause_cause": STRING, "is_late": pa.bool_(), "silences": pa.int32(), "pages": pa.int64()},
     scratch=True,
 )
 

@@ -33,4 +33,6 @@ def closing_time(work: Sequence[tuple[Host, int]], now: float, settings: CrawlSe
         for host, _ in work
         if host.next_request <= now and now - host.last_request > PATIENCE * host.latency
     ]
+    if all(host.is_late for host, _ in work):  # they can as well all be waited for at once
+        return max(planned, min(starts) + max(host.latency for host, _ in work) + GRACE)
     return max(planned, min(answers) + 0.1, *overdue)
