@@ -15,7 +15,7 @@ def test_the_public_cases():
     cases = [case for case in listed if isinstance(case, dict)]
     assert len(cases) == 888
     for case in cases:
-        url = urls.resolve(case["base"] or case["input"], case["input"])
+        url = urls.resolve(case["base"] or "about:blank", case["input"])
         if case.get("protocol") in ("http:", "https:"):
             expected = "{protocol}//{host}{pathname}{search}".format(**case)
             # Escapes are normalised, and `search` leaves out a lone question mark.
