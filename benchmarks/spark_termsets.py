@@ -15,7 +15,9 @@ from benchmarks import corpus
 from benchmarks.measure import CORES, Command, race
 from benchmarks.report import Row, check, versioned
 from benchmarks.spark_common import into, session
-from benchmarks.termsets import CHESS_MIN_COUNT, NEWSGROUPS_MIN_COUNT, by_size, newsgroup_baskets
+from benchmarks.termsets import CHESS_MIN_COUNT, by_size, newsgroup_baskets
+
+NEWSGROUPS_MIN_COUNT = 500  # at 200, as against pyfim, MLlib takes minutes
 
 
 def compare(repeats: int) -> Iterator[Row]:
