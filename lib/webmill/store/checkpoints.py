@@ -1,13 +1,16 @@
 """What an unfinished run has done so far. Readers never see it, and the next run takes it up."""
 
+import json
 import re
 from time import time
 
 from webmill.store.folder import Folder
+from webmill.store.integrity import fault_of
 
 FOLDER = "runs/checkpoints"
 MAX_AGE_SECONDS = 12 * 3600  # the next night's run starts afresh
 PART_NAME = re.compile(r'"((?:data|runs)/[^"]+\.(?:parquet|arrow))"')
+STORED_PART = re.compile(r'\["(data/[^"]+)"(?:, ?\d+){3}, ?"([0-9a-f]{32})"\]')
 
 
 class Checkpoints:
@@ -18,14 +21,20 @@ class Checkpoints:
 
     def begin(self, request: str) -> None:
         """Keep what there is if it is recent and was made for this request, or else start anew."""
-        made_for, _, started = (self.read("request") or " 0").partition(" ")
-        if made_for != request or time() - float(started) > MAX_AGE_SECONDS:
+        if self.recent_request() != request or not self._are_whole():
             self.discard()
-        self._request = f"{request} {time()}"
+        self._request = f"{request} {int(time())}"
+
+    def recent_request(self) -> str | None:
+        """What they were made for, unless they are too old to be taken up."""
+        made_for, _, started = (self.read("request") or "").partition(" ")
+        return (
+            made_for if started.isdecimal() and time() - int(started) <= MAX_AGE_SECONDS else None
+        )
 
     def read(self, name: str | int) -> str | None:
         try:
-            return str(self._folder.open(f"{FOLDER}/{name}").read().decode())
+            return str(self._folder.open(f"{FOLDER}/{name}").read().decode(errors="replace"))
         except FileNotFoundError:
             return None
 
@@ -35,9 +44,23 @@ class Checkpoints:
         self._folder.create_exclusively(f"{FOLDER}/{number}", text.encode())
 
     def part_names(self) -> set[str]:
-        texts = (self.read(name) or "" for name in self._folder.names(FOLDER) if name.isdigit())
-        return {name for text in texts for name in PART_NAME.findall(text)}
+        return {name for text in self._texts().values() for name in PART_NAME.findall(text)}
 
     def discard(self) -> None:
         self._folder.delete(f"{FOLDER}/request")  # first, so that a part of them is never used
         self._folder.delete_tree(FOLDER)
+
+    def _texts(self) -> dict[int, str]:
+        names = filter(str.isdecimal, self._folder.names(FOLDER))
+        return {int(name): self.read(name) or "" for name in names}
+
+    def _are_whole(self) -> bool:
+        """Nothing is synced before a commit, so a loss of power may have cut any file short."""
+        texts = self._texts()
+        try:
+            for number in range(len(texts)):
+                json.loads(texts.get(number, ""))
+        except ValueError:
+            return False
+        parts = {part for text in texts.values() for part in STORED_PART.findall(text)}
+        return not any(fault_of(self._folder, name, digest) for name, digest in parts)

@@ -15,7 +15,7 @@ from webmill.errors import UsageError, WebmillError
 from webmill.store.s3 import is_s3
 
 Location = str | os.PathLike[str]
-DRAFT_SUFFIX = ".draft"
+DRAFT_NAME = re.compile(r"(.*/)?\.[0-9a-f]{8}\.draft")
 
 
 class Folder:
@@ -53,20 +53,24 @@ class Folder:
 
     def create_exclusively(self, name: str, content: bytes, *, durable: bool = False) -> bool:
         """Write a whole file unless one of that name exists. Return whether it was written."""
-        path = self._room_for(name)
-        draft = path.with_name(f".{token_hex(4)}{DRAFT_SUFFIX}")
-        try:
-            draft.write_bytes(content)
-            if durable:
-                _sync(draft)
-            os.link(draft, path)
-        except FileExistsError:
-            return False
-        finally:
-            draft.unlink(missing_ok=True)
+        with self._draft(name, content, durable) as draft:
+            try:
+                os.link(draft, self.path(name))
+            except FileExistsError:
+                return False
         if durable:
             self.sync([name])
         return True
+
+    def replace(self, name: str, content: bytes) -> None:
+        """Write a whole file durably. Readers see the earlier one or this one."""
+        if self.is_remote:  # an object appears whole, when it is closed
+            with self.create(name) as file:
+                file.write(content)
+            return
+        with self._draft(name, content, durable=True) as draft:
+            draft.replace(self.path(name))
+        self.sync([name])
 
     def sync(self, names: Iterable[str]) -> None:
         """Make these files, and the folders that lead to them, survive a loss of power."""
@@ -126,6 +130,17 @@ class Folder:
             if not ours:
                 raise self._taken()
             yield lambda: True
+
+    @contextmanager
+    def _draft(self, name: str, content: bytes, durable: bool) -> Iterator[Path]:
+        draft = self._room_for(name).with_name(f".{token_hex(4)}.draft")
+        try:
+            draft.write_bytes(content)
+            if durable:
+                _sync(draft)
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _taken(self) -> WebmillError:
         return WebmillError(f"another run is writing to {self.location}: wait for it to end")

@@ -3,7 +3,10 @@
 import re
 from typing import NamedTuple
 
-from webmill.store.snapshot import manifest_name, read_snapshot, snapshot_numbers
+from webmill.store.checkpoints import Checkpoints
+from webmill.store.folder import Folder
+from webmill.store.kept import ROLL, unneeded, write_roll
+from webmill.store.snapshot import manifest_name, snapshot_numbers
 from webmill.store.writer import RUN_NAME, Writer
 
 PART_NAME = re.compile(rf"data/[^/]+/{RUN_NAME.pattern}-\d{{5,}}-[0-9a-f]{{8}}\.parquet")
@@ -15,24 +18,29 @@ class Garbage(NamedTuple):
     """The bytes of each part."""
 
 
-def find_garbage(writer: Writer, keep: int) -> Garbage:
+def find_garbage(folder: Folder, keep: int) -> Garbage:
     """Only files with the names that webmill gives are ever garbage."""
-    folder, numbers = writer.folder, snapshot_numbers(writer.folder)
-    needed = writer.checkpoints.part_names()
-    for number in numbers[-keep:]:
-        needed |= read_snapshot(folder, number).part_names
-    parts = {name: size for name, size in folder.sizes("data").items() if PART_NAME.fullmatch(name)}
+    numbers, sizes = snapshot_numbers(folder), folder.sizes("data")
+    checkpoints = Checkpoints(folder)
+    spared = checkpoints.part_names() if checkpoints.recent_request() else set()
+    parts = set(filter(PART_NAME.fullmatch, sizes)) - spared
     return Garbage(
-        numbers[:-keep], {name: size for name, size in parts.items() if name not in needed}
+        numbers[:-keep],
+        {name: sizes[name] for name in sorted(unneeded(folder, parts, numbers[-keep:]))},
     )
 
 
 def collect_garbage(writer: Writer, keep: int) -> Garbage:
-    writer.show_newest()  # so that `current` never names a deleted part
-    garbage = find_garbage(writer, keep)
+    folder = writer.folder
+    try:
+        writer.show_newest()  # so that `current` never names a deleted part
+    except OSError:  # a full disk must not stop what makes room on it
+        folder.delete("current")
+    garbage = find_garbage(folder, keep)
     if writer.holds_lock():
-        writer.folder.delete(
-            *map(manifest_name, garbage.snapshots)
-        )  # first: no manifest lacks a part
-        writer.folder.delete(*garbage.files)
+        # In this order, nothing that is left names a file that is gone.
+        folder.delete(ROLL)
+        folder.delete(*map(manifest_name, garbage.snapshots))
+        folder.delete(*garbage.files)
+        write_roll(folder)
     return garbage

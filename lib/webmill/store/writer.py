@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,62 +11,108 @@ from secrets import token_hex
 from webmill.errors import RunnerError, UsageError, WebmillError
 from webmill.store import current
 from webmill.store.checkpoints import Checkpoints
-from webmill.store.folder import DRAFT_SUFFIX, Folder
-from webmill.store.snapshot import Snapshot, manifest_name, newest_snapshot
+from webmill.store.folder import DRAFT_NAME, Folder
+from webmill.store.kept import is_store, kept_snapshots, read_roll, unneeded
+from webmill.store.room import lack_of_room
+from webmill.store.snapshot import Snapshot, manifest_name, newest_snapshot, snapshot_numbers
 from webmill.table import STORE_MARKER
 
+RUN_TIME = "%Y%m%dT%H%M%S"
 RUN_NAME = re.compile(r"\d{8}T\d{6}[0-9a-f]{4}")
+LITTER = {"lost+found", ".DS_Store"}
+"""What systems put into a folder that its owner thinks of as empty."""
 
 
 class Writer:
-    """One run's hold on a store. Get it from `writing`."""
+    """One run's hold on a store. Get it from `writing` or `holding`."""
 
-    def __init__(self, folder: Folder, holds_lock: Callable[[], bool]) -> None:
+    def __init__(self, folder: Folder, holds_lock: Callable[[], bool], newest: Snapshot) -> None:
         self.folder = folder
         self.holds_lock = holds_lock
         """Ask this between choosing files and deleting them: a stalled run can lose a lease."""
-        self.run = f"{datetime.now(UTC):%Y%m%dT%H%M%S}{token_hex(2)}"
-        self.previous = newest_snapshot(folder) or Snapshot()
+        self.run = f"{datetime.now(UTC):{RUN_TIME}}{token_hex(2)}"
+        self.previous = newest
         """The snapshot that this run builds on."""
         self.checkpoints = Checkpoints(folder)
-        self._newest = self.previous.number
+        self._newest, self._durable = newest, newest.part_names
+        self._last_number = max([0, *snapshot_numbers(folder), *read_roll(folder)])
+
+    def start(self) -> None:
+        """Call this before writing a part, so that a later run knows whose parts to clear away."""
+        self.folder.create(f"runs/{self.run}/started").close()
 
     def commit(self, snapshot: Snapshot) -> Snapshot:
         """Publish a snapshot by creating the next manifest, once all its parts are durable."""
-        snapshot = replace(snapshot, number=self._newest + 1, run=self.run)
-        self.folder.sync(snapshot.part_names - self.previous.part_names)
-        name, manifest = manifest_name(snapshot.number), snapshot.to_json().encode()
-        if not (self.holds_lock() and self.folder.create_exclusively(name, manifest, durable=True)):
-            raise WebmillError(
-                f"another run took over {self.folder.location}, so this one committed nothing: "
-                "run it again"
-            )
-        self._newest = snapshot.number
+        snapshot = replace(snapshot, number=self._last_number + 1, run=self.run)
+        if not self.folder.create_exclusively(*self._manifest_of(snapshot), durable=True):
+            raise self._overtaken()
+        self._newest, self._last_number = snapshot, snapshot.number
         self.checkpoints.discard()
         return snapshot
+
+    def rewrite(self, snapshot: Snapshot) -> None:
+        """Replace the manifest of an older snapshot, which keeps its number."""
+        self.folder.replace(*self._manifest_of(snapshot))
 
     def settle(self) -> None:
         """Remove what runs wrote and did not commit, and point `current` at the newest snapshot."""
         folder = self.folder
-        runs = list(filter(RUN_NAME.fullmatch, folder.names("runs")))
-        newest = newest_snapshot(folder) or Snapshot()
-        if runs and self.holds_lock():
-            spared = self.checkpoints.part_names()
-            ours = re.compile(rf"(data/[^/]+/({'|'.join(runs)})-[^/]+\.parquet)|.*{DRAFT_SUFFIX}")
+        if runs := list(filter(RUN_NAME.fullmatch, folder.names("runs"))):
             files = [*folder.sizes("data"), *folder.sizes("snapshots")]
-            folder.delete(*set(filter(ours.fullmatch, files)) - newest.part_names - spared)
-            for run in runs:
-                if any(run in name for name in spared):
-                    folder.delete(
-                        *set(folder.sizes(f"runs/{run}")) - spared - {f"runs/{run}/started"}
-                    )
-                else:
-                    folder.delete_tree(f"runs/{run}")
+            spared = self.checkpoints.part_names()
+            of_runs = re.compile(rf"data/[^/]+/({'|'.join(runs)})-[^/]+\.parquet")
+            parts = set(filter(of_runs.fullmatch, files))
+            abandoned = unneeded(folder, parts - spared, snapshot_numbers(folder))
+            if self.holds_lock():
+                folder.delete(*abandoned, *filter(DRAFT_NAME.fullmatch, files))
+                for run in runs:
+                    self._clear_run(run, spared)
         self.show_newest()
 
     def show_newest(self) -> None:
-        if not self.folder.is_remote and (newest := newest_snapshot(self.folder)):
-            current.show(Path(self.folder.location), newest)
+        if self._newest.number and not self.folder.is_remote:
+            current.show(Path(self.folder.location), self._newest)
+
+    def _clear_run(self, run: str, spared: set[str]) -> None:
+        if any(run in name for name in spared):
+            files = set(self.folder.sizes(f"runs/{run}"))
+            self.folder.delete(*files - spared - {f"runs/{run}/started"})
+        else:
+            self.folder.delete_tree(f"runs/{run}")
+
+    def _manifest_of(self, snapshot: Snapshot) -> tuple[str, bytes]:
+        self.folder.sync(snapshot.part_names - self._durable)
+        self._durable |= snapshot.part_names
+        if not self.holds_lock():
+            raise self._overtaken()
+        return manifest_name(snapshot.number), snapshot.to_json().encode()
+
+    def _overtaken(self) -> WebmillError:
+        return WebmillError(
+            f"another run took over {self.folder.location}, so this one committed nothing: "
+            "run it again"
+        )
+
+
+@contextmanager
+def holding(folder: Folder, *, past_damage: bool = False) -> Iterator[Writer]:
+    """Lock a store, and clear away what broken-off runs left, before and after.
+
+    With `past_damage`, the writer follows the newest snapshot whose manifest can be read.
+    """
+    with folder.locked(STORE_MARKER) as holds_lock:
+        readable = kept_snapshots(folder).values() if past_damage else [newest_snapshot(folder)]
+        writer = Writer(folder, holds_lock, next(filter(None, readable), Snapshot()))
+        writer.settle()
+        try:
+            yield writer
+        except BaseException as error:
+            with suppress(OSError, WebmillError):  # the next run settles; the first error matters
+                _leave(writer)
+            if explained := lack_of_room(error):
+                raise explained from error
+            raise
+        _leave(writer)
 
 
 @contextmanager
@@ -74,28 +120,28 @@ def writing(folder: Folder) -> Iterator[Writer]:
     """Lock a store for one run, making it if need be. Without a commit it is left as it was."""
     root = None if folder.is_remote else Path(folder.location)
     is_new = bool(root and not root.exists())
-    names = folder.names("")
-    if (names and STORE_MARKER not in names) or (root and root.is_file()):
+    if (root and root.is_file()) or (set(folder.names("")) - LITTER and not is_store(folder)):
         raise WebmillError(f"{folder.location} is not a webmill store: name a new or empty folder")
-    with folder.locked(STORE_MARKER) as holds_lock:
-        writer = Writer(folder, holds_lock)
-        try:
-            writer.settle()
-            # Before any part, so that a later run knows whose parts to clear away.
-            folder.create(f"runs/{writer.run}/started").close()
-            yield writer
-        except WebmillError as error:
-            if not isinstance(error, RunnerError | UsageError) and holds_lock():
-                writer.checkpoints.discard()  # to resume would be to meet the same fault
-            raise
-        finally:
-            writer.settle()
-            if not (folder.names("snapshots") or folder.names("runs")) and holds_lock():
-                _unmake(folder, with_root=is_new)
+    try:
+        with holding(folder) as writer:
+            writer.start()
+            try:
+                yield writer
+            except WebmillError as error:
+                if not isinstance(error, RunnerError | UsageError) and writer.holds_lock():
+                    writer.checkpoints.discard()  # to resume would be to meet the same fault
+                raise
+    finally:
+        if is_new:
+            folder.prune("")
 
 
-def _unmake(folder: Folder, with_root: bool) -> None:
-    folder.prune(*(f"data/{table}" for table in folder.names("data")), "data", "runs", "snapshots")
-    folder.delete(STORE_MARKER)
-    if with_root:
-        folder.prune("")
+def _leave(writer: Writer) -> None:
+    """A store that never came to hold anything is unmade."""
+    folder = writer.folder
+    writer.settle()
+    if not (folder.names("snapshots") or folder.names("runs") or folder.sizes("data")):
+        tables = (f"data/{table}" for table in folder.names("data"))
+        if writer.holds_lock():
+            folder.prune(*tables, "data", "runs", "snapshots")
+            folder.delete(STORE_MARKER)

@@ -18,6 +18,7 @@ from tempfile import mkdtemp
 from typing import Any, cast
 
 from webmill.errors import WebmillError
+from webmill.store.room import lack_of_room
 
 WORKER_ENVIRONMENT = {
     # The pool is the parallelism.
@@ -61,19 +62,19 @@ class Pool:
                     if error:
                         raise error
                     yield value
-        except (EOFError, ConnectionError):
+        except (EOFError, OSError):  # the second, if it died in the middle of its answer
             raise WebmillError(
                 "a worker process died, most likely for lack of memory: try fewer --workers"
             ) from None
 
     def close(self) -> None:
-        with suppress(ProcessLookupError):
+        with suppress(ProcessLookupError, PermissionError):  # macOS's word for a group of zombies
             os.killpg(self._parent.pid, signal.SIGKILL)
         self._parent.communicate()
         for worker in self._workers:
-            with suppress(EOFError, OSError):
-                while True:  # until the worker is gone, so that it writes nothing after this
-                    worker.recv_bytes()
+            with suppress(OSError):
+                while os.read(worker.fileno(), 1 << 16):
+                    pass  # until the worker is gone, so that it writes nothing after this
             worker.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -92,7 +93,9 @@ def _portable(error: Exception) -> WebmillError:
     """One line that says what went wrong and where, with the traceback as a note."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     where = "" if isinstance(error, OSError) else f" ({frame.filename}, line {frame.lineno})"
-    portable = WebmillError(f"a task failed with {type(error).__name__}: {error}{where}")
+    portable = lack_of_room(error) or WebmillError(
+        f"a task failed with {type(error).__name__}: {error}{where}"
+    )
     portable.add_note("".join(traceback.format_exception(error)))
     return portable
 
@@ -113,7 +116,9 @@ def _fork_workers(module: str, folder: str, descriptors: list[int]) -> None:
     sys.stdin.read()
     for worker in workers:
         os.kill(worker, signal.SIGKILL)
+        os.waitpid(worker, 0)
     shutil.rmtree(folder, ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)  # the pool's own group: whatever the workers started
 
 
 if __name__ == "__main__":

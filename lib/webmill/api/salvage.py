@@ -1,0 +1,100 @@
+"""Get back the pages of a snapshot's damaged segments from their sources, and keep all others."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.api.upkeep import Upkeep
+from webmill.graph.tables import OUTLINKS
+from webmill.index.tables import ADDRESSES, ORIGINS, PAGES, SEGMENTS
+from webmill.refresh.census import CENSUS
+from webmill.refresh.origins import stamp
+from webmill.store.parts import read_parts
+from webmill.store.snapshot import Snapshot
+from webmill.table import Table
+
+# The tables that hold a segment's pages, with the column that has a page's id.
+SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id"}
+
+
+def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
+    """The snapshot without its damaged parts, and with as many of its pages as can be had."""
+    ours = {table.name for table in (*SEGMENTED, SEGMENTS)}
+    wanted = {
+        (table, part.digest)
+        for table in ours
+        for part in snapshot.tables[table]
+        if part.name in damaged
+    }
+    if not wanted:
+        return snapshot.without(damaged)
+    pageless = {k: parts for k, parts in snapshot.tables.items() if k not in {*ours, CENSUS.name}}
+    base = replace(snapshot, tables=pageless).without(damaged)
+    fresh = upkeep.rebuild(base, ["pages"], {"refresh.read": True})
+    files = {(table, part.digest): part.name for table in ours for part in fresh.tables[table]}
+    snapshot = snapshot.with_files({key: files[key] for key in wanted if key in files})
+    if wanted <= set(files):  # the sources still give the very same bytes
+        return snapshot.without(damaged)
+    if any(part.name in damaged for part in snapshot.tables[SEGMENTS.name]):
+        snapshot = _as_one_segment(upkeep, snapshot)
+    parts = (part for table in SEGMENTED for part in snapshot.tables[table.name])
+    whole = snapshot.without(damaged)
+    for segment in {part.partition for part in parts if part.name in damaged}:
+        whole = _with_segment_from(upkeep, whole, fresh, segment)
+    return _to_be_read_again(upkeep, whole)
+
+
+def _as_one_segment(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:
+    """The pages job cuts it again."""
+    tables = {
+        table.name: [part._replace(partition=0) for part in snapshot.tables[table.name]]
+        for table in SEGMENTED
+    }
+    tables[SEGMENTS.name] = [upkeep.write(SEGMENTS, SEGMENTS.conform({"first_id": [""]}))]
+    return replace(snapshot, tables=snapshot.tables | tables)
+
+
+def _with_segment_from(upkeep: Upkeep, old: Snapshot, fresh: Snapshot, segment: int) -> Snapshot:
+    """Take a segment from the fresh build. A page that it lacks stays if its text is whole."""
+    firsts = read_parts(upkeep.folder, SEGMENTS, old.tables[SEGMENTS.name])["first_id"].to_pylist()
+
+    def rows(snapshot: Snapshot, table: Table) -> pa.Table:
+        key = pc.field(SEGMENTED[table])
+        inside = key >= firsts[segment]
+        inside &= key < firsts[segment + 1] if segment + 1 < len(firsts) else True
+        return read_parts(upkeep.folder, table, snapshot.tables[table.name], inside)
+
+    def of(pages: pa.Table, table: Table) -> pc.Expression:
+        return pc.field(SEGMENTED[table]).isin(pages["id"])
+
+    new = {table: rows(fresh, table) for table in SEGMENTED}
+    orphans = rows(old, PAGES).filter(~of(new[PAGES], PAGES))
+    origins = rows(old, ORIGINS).filter(of(orphans, ORIGINS))
+    unknown = stamp(orphans.filter(~of(origins, PAGES)).select(["id", "url", "title", "text"]))
+    unknown = unknown.drop_columns("is_stored").append_column(
+        "is_stored", pa.repeat(True, len(unknown))
+    )
+    kept = {
+        PAGES: orphans,
+        OUTLINKS: rows(old, OUTLINKS).filter(of(orphans, OUTLINKS)),
+        ADDRESSES: ADDRESSES.conform(orphans),
+        ORIGINS: pa.concat_tables([origins, ORIGINS.conform(unknown)]),
+    }
+    tables = dict(old.tables)
+    for table, key in SEGMENTED.items():
+        joined = pa.concat_tables([new[table], kept[table]], promote_options="permissive")
+        others = [part for part in old.tables[table.name] if part.partition != segment]
+        parts = [*others, upkeep.write(table, joined.sort_by(key), segment)]
+        tables[table.name] = sorted(parts, key=lambda part: part.partition)
+    return replace(old, tables=tables)
+
+
+def _to_be_read_again(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:
+    """A file's documents may lie in several segments, so no origin is surely complete now."""
+    parts = []
+    for part in snapshot.tables[ORIGINS.name]:
+        rows = read_parts(upkeep.folder, ORIGINS, [part]).drop_columns("origin")
+        rows = ORIGINS.conform(rows.append_column("origin", pa.nulls(len(rows))))
+        parts.append(upkeep.write(ORIGINS, rows, part.partition))
+    return replace(snapshot, tables=snapshot.tables | {ORIGINS.name: parts})

@@ -1,0 +1,28 @@
+"""webmill rollback"""
+
+from typing import Annotated
+
+from typer import Argument
+
+from webmill.cli import options
+
+
+def rollback(
+    snapshot: Annotated[
+        int | None, Argument(help="A number from `webmill history`.  [default: the one before]")
+    ] = None,
+    store: options.Store = "store",
+    as_json: options.AsJson = False,
+) -> None:
+    """Go back to an earlier snapshot, with its sources and settings.
+
+    It is committed again under a new number, so a rollback can be undone by another.
+    """
+    from webmill.api import snapshots
+    from webmill.cli.progress import Progress
+    from webmill.cli.upkeep_report import show_entry
+
+    with Progress() as progress:
+        entry = snapshots.rollback(snapshot, store, watcher=progress)
+    advice = "The next run reads the sources again: to stay here, pause any schedule."
+    show_entry(entry, advice, as_json)

@@ -1,0 +1,77 @@
+"""The snapshots that a store keeps."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from webmill.errors import WebmillError
+from webmill.store.folder import Folder, Location
+from webmill.store.snapshot import (
+    DamagedManifestError,
+    Snapshot,
+    manifest_name,
+    newest_snapshot,
+    read_snapshot,
+    snapshot_numbers,
+)
+from webmill.table import STORE_MARKER
+
+ROLL = "data/.snapshots"
+"""The numbers of the kept snapshots, by which a manifest that has gone missing is noticed."""
+NAMED_PART = re.compile(r'"(data/[^"]+)"')
+
+
+def is_store(folder: Folder) -> bool:
+    """A copy may have lost the marker, which is a hidden file."""
+    if STORE_MARKER in folder.names(""):
+        return True
+    try:
+        return newest_snapshot(folder) is not None
+    except DamagedManifestError:
+        return False
+
+
+def existing_store(location: Location) -> Folder:
+    folder = Folder(location)
+    if not (is_store(folder) and (snapshot_numbers(folder) or read_roll(folder))):
+        raise WebmillError(
+            f"there is no store at {location}: build one with webmill run SOURCE -s {location}"
+        )
+    return folder
+
+
+def kept_snapshots(folder: Folder) -> dict[int, Snapshot | None]:
+    """By number, the newest first. None stands for one whose manifest is damaged."""
+    kept: dict[int, Snapshot | None] = {}
+    for number in reversed(snapshot_numbers(folder)):
+        try:
+            kept[number] = read_snapshot(folder, number)
+        except DamagedManifestError:
+            kept[number] = None
+        except FileNotFoundError:  # a run has deleted it since it was listed
+            continue
+    return kept
+
+
+def unneeded(folder: Folder, names: Iterable[str], numbers: list[int]) -> set[str]:
+    """The parts that none of these snapshots lists. A damaged manifest keeps what it mentions."""
+    left = set(names)
+    for number in reversed(numbers):
+        if not left:
+            break
+        try:
+            left -= read_snapshot(folder, number).part_names
+        except DamagedManifestError:
+            text = folder.open(manifest_name(number)).read().decode(errors="replace")
+            left -= set(NAMED_PART.findall(text))
+    return left
+
+
+def read_roll(folder: Folder) -> list[int]:
+    with suppress(FileNotFoundError, ValueError):
+        return [int(number) for number in folder.open(ROLL).read().split()]
+    return []
+
+
+def write_roll(folder: Folder) -> None:
+    folder.create_exclusively(ROLL, " ".join(map(str, snapshot_numbers(folder))).encode())

@@ -1,0 +1,1 @@
+from tests.store.estate import estate, store, three_nights  # noqa: F401
