@@ -75,8 +75,8 @@ class Decoder:
         starts = offsets_of(sizes)
         pages = np.empty(starts[-1], np.uint32)
         counts = np.zeros((FIELD_COUNT, starts[-1]), np.uint32)
-        bounds = np.array([(cells.at, cells.ends) for cells in columns])
-        row = _decode(decoder_of(self._codec), bounds, starts, page_counts, pages, counts)
+        bounds = np.array([bound for cells in columns for bound in (cells.at, cells.ends)])
+        row = _decode(decoder_of(self._codec), bounds, starts, page_counts, pages, counts.ravel())
         if row < len(rows):
             raise DamagedPostingsError(rows["term"][row].as_py())
         return Counts(starts, pages, counts)
@@ -118,10 +118,6 @@ class Decoder:
         return values
 
 
-def decode_counts(postings: pa.Table, page_counts: Array) -> Counts:
-    return Decoder(PostingsSettings.model_validate({})).counts(postings, page_counts)
-
-
 def _refuse(rows: pa.Table, is_damaged: Array) -> None:
     if is_damaged.any():
         raise DamagedPostingsError(rows["term"][is_damaged.argmax()].as_py())
@@ -136,36 +132,39 @@ def _decode(
     pages: Array,
     counts: Array,
 ) -> int:
-    """Return the first row that is damaged, or the number of rows."""
+    """Return the first row that is damaged, or the number of rows.
+
+    bounds has where the documents start and where they end; then the counts; then the fields.
+    """
     for row in range(starts.size - 1):
         first, df = starts[row], starts[row + 1] - starts[row]
-        at, end = bounds[:, 0, row], bounds[:, 1, row]
-        ours, main = pages[first:], counts[0][first:]
-        if read_list(decoder, at[0], end[0], ours, df) != end[0]:
+        ours, main = pages[first:], counts[first:]
+        if read_list(decoder, bounds[0, row], bounds[1, row], ours, df) != bounds[1, row]:
             return row
-        if read_list(decoder, at[1], end[1], main, df) != end[1]:
+        if read_list(decoder, bounds[2, row], bounds[3, row], main, df) != bounds[3, row]:
             return row
-        page, largest = -1, 0
+        page, union = -1, 0
         for n in range(df):
             page += ours[n] + 1
             ours[n] = page
-            largest = max(largest, main[n])
+            union |= main[n]
             main[n] += 1
-        if page >= page_counts[row] or largest >= MAX_PLACES:
+        if page >= page_counts[row] or union >= MAX_PLACES:
             return row
-        address = min(at[2] + 1, end[2])
-        present = signed(load_byte(at[2])) << 1 if at[2] < end[2] else 0
+        address, end, present = bounds[4, row], bounds[5, row], 0
+        if address < end:
+            address, present = address + 1, signed(load_byte(address)) << 1
         for field in range(1, FIELD_COUNT):
             if present >> field & 1:
-                in_field = counts[field][first:]
-                address = read_list(decoder, address, end[2], in_field, df)
+                in_field = counts[field * pages.size + first :]
+                address = read_list(decoder, address, end, in_field, df)
                 if address == CORRUPT:
                     return row
                 for n in range(df):
                     if in_field[n] > main[n]:
                         return row
                     main[n] -= in_field[n]
-        if address != end[2] or present >> FIELD_COUNT:
+        if address != end or present >> FIELD_COUNT:
             return row
     return int(starts.size - 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from webmill.kernel import (
     Array,
     bit_length,
-    kernel,
+    inline,
     load_byte,
     load_up_to,
     signed,
@@ -26,7 +26,7 @@ def packed_size_bound(values: int, list_count: int) -> int:
     return 4 * values + values // BLOCK + list_count + SLACK
 
 
-@kernel
+@inline
 def pack(values: Array, count: int, address: int) -> int:
     """Write the first count values (uint32) at an address, and return the address after them."""
     for first in range(0, count, BLOCK):
@@ -48,7 +48,7 @@ def pack(values: Array, count: int, address: int) -> int:
     return address
 
 
-@kernel
+@inline
 def unpack(address: int, end: int, values: Array, count: int) -> int:
     """Fill the first count values from the bytes up to end. Return where they stop, or CORRUPT."""
     for first in range(0, count, BLOCK):
