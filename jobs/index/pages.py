@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Generator
 
-from webmill.engine import Counters, Job, Plan, Run, Step, Table
+from webmill.engine import Counters, Job, Plan, Run, Step, Table, named
 from webmill.index import attributes
 from webmill.index.tables import DOCUMENTS, ORIGINS, PAGES, SEGMENTS
-from webmill.refresh.census import CENSUS
+from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.settings import RefreshSettings
 
 from ..sources.unchanged import EARLIER_ORIGINS
@@ -41,16 +41,13 @@ def plan(run: Run) -> Plan:
 
 def sample_without_collapses(run: Run) -> Generator[Step, Counters, Counters]:
     accepts = run.settings(RefreshSettings).accept_changes
-    run.bind(survey.EARLIER_CENSUS, [] if accepts else run.previous(CENSUS))
+    run.bind(EARLIER_CENSUS, [] if accepts else run.previous(CENSUS))
     sampled = yield survey.SAMPLE
     counted = yield survey.COUNT
-    if not (collapsed := dict(pair.rsplit("\n", 1) for pair in named("_collapsed", counted))):
+    if not (collapsed := dict(pair.split("\0") for pair in named("_collapsed", counted))):
         return sampled
     for source, fate in list(collapsed.items())[:ALERTS_SHOWN]:
-        run.alert(
-            f"{source} {fate}, so its pages stay as they were. "
-            "To accept the change: webmill run --accept-changes"
-        )
+        run.alert(f"{source} {fate}. {HELD}")
     run.bind(EARLIER_ORIGINS, run.previous(ORIGINS))
     yield survey.DROP_HELD.using(held=list(collapsed))
     yield survey.RESTORE_HELD.using(held=list(collapsed))
@@ -70,11 +67,6 @@ def bind_overlapping(run: Run, overlaps: list[tuple[int, ...]]) -> None:
             for part in by_segment[old]
         ]
         run.bind(overlapping, parts)
-
-
-def named(prefix: str, counters: Counters) -> list[str]:
-    """What tasks have told the plan through the names of counters."""
-    return [name.removeprefix(f"{prefix} ") for name in counters if name.startswith(f"{prefix} ")]
 
 
 def rows_before(run: Run, table: Table) -> int:

@@ -12,13 +12,12 @@ from webmill.index import attributes, segments
 from webmill.index.settings import IndexSettings
 from webmill.index.tables import DOCUMENTS, SEGMENTS
 from webmill.refresh import census, origins
-from webmill.refresh.census import CENSUS, TALLIES
+from webmill.refresh.census import CENSUS, EARLIER_CENSUS, TALLIES
 from webmill.refresh.settings import PageSettings
 
 from ..sources.unchanged import EARLIER_ORIGINS
 
 CANDIDATES = Table("boundary_candidates", {"id": STRING, "size": pa.float64()}, scratch=True)
-EARLIER_CENSUS = replace(CENSUS, name="earlier_census")
 EARLIER_SEGMENTS = replace(SEGMENTS, name="earlier_segments")
 
 
@@ -42,7 +41,7 @@ def sample(documents: pa.Table, task: Task) -> pa.Table:
 def count_sources(tallies: pa.Table, task: Task) -> pa.Table:
     now = census.take_census(tallies)
     for source, fate in census.collapses(task.read(EARLIER_CENSUS), now):
-        task.count(f"_collapsed {source}\n{fate}")
+        task.count(f"_collapsed {source}\0{fate}")
     return now
 
 

@@ -3,22 +3,55 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_hexdigest
 
-from webmill.engine import Job, Plan, Run, Step, Task
-from webmill.index.tables import DOCUMENTS
+from webmill.engine import Job, Plan, Run, Step, Task, named
+from webmill.errors import WebmillError
+from webmill.index.tables import DOCUMENTS, ORIGINS
+from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
+from webmill.refresh.origins import as_unchanged
+from webmill.refresh.settings import RefreshSettings
 from webmill.sources.batches import Reader, Unparsed
-from webmill.sources.pieces import list_pieces
+from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import BATCHES, PIECES, SOURCES, Piece
 
+from .unchanged import EARLIER_ORIGINS, KNOWN, PLACE_ORIGINS, pass_on_known, place_origins
+
 
 def list_sources(sources: pa.Table, task: Task) -> None:
-    """Write the pieces as parts of about equal work, each of which becomes one task."""
     settings = task.settings(ReadSettings)
+    context = xxh3_64_hexdigest(f"{task.params['code']} {settings.model_dump_json()}".encode())
     for source in sources.to_pylist():
-        for pieces in list_pieces(source["location"], source["prefix"] or "", settings, task.skip):
-            rows = [piece._asdict() for piece in pieces]
-            task.emit(PIECES, pa.Table.from_pylist(rows, PIECES.schema))
+        location, prefix = source["location"], source["prefix"] or ""
+        try:
+            pieces = list_pieces(
+                location, prefix, task.partition, f"{context} {prefix}", settings, task.skip
+            )
+        except WebmillError as error:
+            if location not in task.read(EARLIER_CENSUS)["source"].to_pylist():
+                raise
+            task.count(f"_unlisted {location}\0{error}")
+        else:
+            emit_pieces(pieces, task)
+
+
+def keep_changed(pieces: pa.Table, task: Task) -> None:
+    changed = pieces.filter(~pass_on_known(pieces["origin"], task)).sort_by("origin")
+    emit_pieces((Piece(**row) for row in changed.to_pylist()), task)
+
+
+def emit_pieces(pieces: Iterable[Piece], task: Task) -> None:
+    """Write parts of about equal work, each of which becomes one task."""
+    for ours in filter(None, in_tasks(pieces, task.settings(ReadSettings))):
+        task.emit(PIECES, dict(zip(Piece._fields, map(list, zip(*ours, strict=True)), strict=True)))
+
+
+def recall(earlier: pa.Table, task: Task) -> pa.Table:
+    """The last snapshot's documents of the sources that are not looked at."""
+    locations = task.params["locations"] or task.read(SOURCES)["location"]
+    return as_unchanged(earlier.filter(pc.field("source").isin(locations)))
 
 
 def read_pieces(pieces: pa.Table, task: Task) -> None:
@@ -53,29 +86,58 @@ def emit(tables: Iterable[pa.Table], task: Task) -> None:
         task.emit(DOCUMENTS, pa.concat_tables(waiting))
 
 
-LIST = Step("list", reads=SOURCES, split_bytes=1, map=list_sources, writes=[PIECES])
+LIST = Step(
+    "list", reads=SOURCES, split_bytes=1, map=list_sources, shared=[EARLIER_CENSUS], writes=[PIECES]
+)
+COMPARE = Step(
+    "compare",
+    reads=PIECES,
+    key="origin",
+    reduce=keep_changed,
+    aligned=[KNOWN],
+    writes=[PIECES],
+    appends=[DOCUMENTS],
+)
 READ = Step(
     "read", reads=PIECES, split_bytes=1, map=read_pieces, writes=[BATCHES], appends=[DOCUMENTS]
 )
 PARSE = Step("parse", reads=BATCHES, split_bytes=1, map=parse_batches, appends=[DOCUMENTS])
+RECALL = Step("recall", reads=EARLIER_ORIGINS, map=recall, shared=[SOURCES], appends=[DOCUMENTS])
 
 
 def plan(run: Run) -> Plan:
-    """Leave the documents after any crawled ones, in the order of their pieces."""
-    crawled = len(run.parts(DOCUMENTS))
-    yield LIST
+    if not run.rows(SOURCES):
+        return
+    refresh = run.settings(RefreshSettings)
+    run.bind(EARLIER_ORIGINS, run.previous(ORIGINS))
+    run.bind(EARLIER_CENSUS, run.previous(CENSUS))
+    if run.rows(EARLIER_ORIGINS) and not refresh.read:
+        yield RECALL.using(locations=None)
+        return
+
+    listed = yield LIST.using(code=run.code)
+    unlisted = dict(pair.split("\0") for pair in named("_unlisted", listed))
+    if unlisted and not refresh.accept_changes:
+        for error in unlisted.values():
+            run.alert(f"{error}. {HELD}")
+        yield RECALL.using(locations=list(unlisted))
+    if run.rows(EARLIER_ORIGINS):
+        partitions = run.partitions_for(EARLIER_ORIGINS, PIECES)
+        yield from place_origins(run, partitions)
+        yield COMPARE.using(partitions)
     yield READ
-    if batches := run.parts(BATCHES):
-        before = run.parts(DOCUMENTS)
-        yield PARSE
-        # Task n parsed part n of the batches, whose partition is the number of its pieces' part.
-        parsed = [
-            part._replace(partition=batches[part.partition].partition)
-            for part in run.parts(DOCUMENTS)[len(before) :]
-        ]
-        in_order = sorted([*before[crawled:], *parsed], key=lambda part: part.partition)
-        run.bind(DOCUMENTS, [*before[:crawled], *in_order])
-        run.bind(BATCHES, [])
+    yield PARSE
+    run.bind(BATCHES, [])
 
 
-JOB = Job(LIST, READ, PARSE, plan=plan)
+JOB = Job(
+    LIST,
+    PLACE_ORIGINS,
+    COMPARE,
+    READ,
+    PARSE,
+    RECALL,
+    plan=plan,
+    writes=[DOCUMENTS],
+    looks_outside=True,
+)

@@ -3,6 +3,7 @@ import pytest
 from tests.support import ROOT
 from webmill import UsageError
 from webmill.api import settings
+from webmill.api.conf_file import read_conf
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,6 @@ def test_a_share_of_the_baskets_is_exact():
 
 @pytest.mark.parametrize("path", sorted((ROOT / "conf").glob("*.toml")), ids=lambda path: path.name)
 def test_the_example_configurations_are_valid(path):
-    _, choices = settings.read_conf(path)
+    _, choices = read_conf(path)
     assert choices
     settings.resolve(choices)

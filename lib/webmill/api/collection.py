@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.api import settings as configuration
+from webmill.api.conf_file import read_conf
 from webmill.api.settings import PathLike
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.store.folder import Folder
@@ -164,7 +165,7 @@ def open(
     settings: Mapping[str, Any] | None = None,
 ) -> Collection:
     """Open a store's newest snapshot. Only the search settings can differ from its own."""
-    choices = configuration.read_conf(conf)[1]
+    choices = read_conf(conf)[1]
     configuration.check_keys([*choices, *(asked := configuration.dotted(settings))])
     if fixed := [key for key in asked if not key.startswith("search.")]:
         raise UsageError(f"{fixed[0]} is fixed when a store is built: give it to webmill run")

@@ -7,6 +7,7 @@ from typing import Any
 
 from webmill.api import settings as configuration
 from webmill.api.builder import Builder, RunReport
+from webmill.api.conf_file import read_conf
 from webmill.api.settings import Choices, PathLike
 from webmill.api.sources import add_sources
 from webmill.api.stages import DEFAULT_STAGES, jobs_for, lasting_name
@@ -41,7 +42,7 @@ def run(
     then raised is a `TroubleError` that holds the report.
     """
     watcher = watcher or Watcher()
-    conf_sources, choices = configuration.read_conf(conf)
+    conf_sources, choices = read_conf(conf)
     choices |= configuration.dotted(settings)
     configuration.check_keys(unset)
     asked = configuration.resolve(choices).model_dump(mode="json")

@@ -1,9 +1,7 @@
 """All the settings as one model, and how a store's, a file's and a caller's are combined."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -50,24 +48,6 @@ SECTIONS: dict[str, type[Section]] = dict(Settings.__annotations__)
 KEYS = [
     f"{heading}.{name}" for heading, section in SECTIONS.items() for name in section.model_fields
 ]
-
-
-def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
-    """The sources and settings of a TOML file. Its relative paths start from its own folder."""
-    if path is None:
-        return [], {}
-    try:
-        conf = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise UsageError(f"{path} is not TOML in UTF-8: {error}") from None
-    listed = conf.pop("sources", [])
-    sources = map(str, listed if isinstance(listed, list) else [listed])
-    folder = Path(path).parent
-    return [
-        source if "://" in source else str(folder / Path(source).expanduser()) for source in sources
-    ], dotted(conf)
 
 
 def dotted(settings: Mapping[str, Any] | None) -> Choices:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from webmill.api import settings as configuration
+from webmill.api.conf_file import read_conf
 from webmill.api.settings import PathLike
 from webmill.engine import Job, Table, registry
 from webmill.engine.driver import Driver
@@ -44,9 +45,7 @@ def job(
 ) -> JobReport:
     """Run a registered job, or the JOB of a Python file, and write out/<table>/*.parquet."""
     name, target = os.fspath(name), Folder(out)
-    resolved = configuration.resolve(
-        configuration.read_conf(conf)[1] | configuration.dotted(settings)
-    )
+    resolved = configuration.resolve(read_conf(conf)[1] | configuration.dotted(settings))
     with closing(start_runner(runner, workers, resolved.model_dump(mode="json"))) as started:
         chosen = registry.load(registry.locate(name))
         _check(chosen, name, inputs, target)

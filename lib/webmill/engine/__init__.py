@@ -1,6 +1,6 @@
 """The Job contract, the planner that turns jobs into tasks, and the runners that place them."""
 
-from webmill.engine.job import Counters, Job, Plan, Run, Step, Task
+from webmill.engine.job import Counters, Job, Plan, Run, Step, Task, named
 from webmill.table import BYTES, STRING, Table
 
-__all__ = ["BYTES", "STRING", "Counters", "Job", "Plan", "Run", "Step", "Table", "Task"]
+__all__ = ["BYTES", "STRING", "Counters", "Job", "Plan", "Run", "Step", "Table", "Task", "named"]

@@ -18,6 +18,11 @@ Counters = Counter[str]
 SKIPPED = Table("skipped", {"job": STRING, "item": STRING, "reason": STRING, "detail": STRING})
 
 
+def named(prefix: str, counters: Counters) -> list[str]:
+    """What tasks have told the plan through the names of counters."""
+    return [name.removeprefix(f"{prefix} ") for name in counters if name.startswith(f"{prefix} ")]
+
+
 class Task(Protocol):
     """What a map, combine or reduce function may do besides returning rows."""
 

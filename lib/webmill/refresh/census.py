@@ -1,6 +1,7 @@
 """Notice a source that has collapsed: a broken deploy, a login wall, an unmounted folder."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 from webmill.table import STRING, Table
 
 MIN_PAGES = 10
+HELD = "Its pages stay as they were; to accept the change, use: webmill run --accept-changes"
 
 TALLIES = Table(
     "tallies", {"source": STRING, "digest": pa.int64(), "pages": pa.int64()}, scratch=True
@@ -16,6 +18,7 @@ CENSUS = Table(
     "census", {"source": STRING, "pages": pa.int64(), "copies": pa.int64()}, internal=True
 )
 """The documents of each source, and how many of them share its commonest text."""
+EARLIER_CENSUS = replace(CENSUS, name="earlier_census")
 
 
 def tally(documents: pa.Table) -> pa.Table:

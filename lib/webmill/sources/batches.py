@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
+from webmill.refresh.origins import stamp
 from webmill.sources import trec
 from webmill.sources.archives import read_archive
 from webmill.sources.captures import captures_as_documents
@@ -82,6 +83,10 @@ class Reader:
 
     def parse(self, batch: Unparsed) -> pa.Table:
         """The batch as rows of `documents`."""
+        documents, piece = self._documents(batch), batch.piece
+        return stamp(documents, piece.source, documents["origin"].fill_null(piece.origin))
+
+    def _documents(self, batch: Unparsed) -> pa.Table:
         piece, rows = batch
         path, settings, skip = printable(piece.path), self._settings, self._skip
         if piece.format in PAGE_TYPES:

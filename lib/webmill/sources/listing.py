@@ -147,7 +147,8 @@ def _is_in_store(path: Path, root: Path) -> bool:
 
 def _local_file(path: str, name: str) -> File:
     status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
-    return File(path, name, status.st_size, status.st_mtime_ns)
+    # A copy can keep the time of writing, but not that of the last change.
+    return File(path, name, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _on_s3(location: str, skip: Skip) -> Iterator[File]:

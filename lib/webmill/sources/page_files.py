@@ -43,7 +43,7 @@ def files_as_documents(
     files: list[dict[str, Any]], prefix: str, base_url: str | None, skip: Skip
 ) -> pa.Table:
     root = urls.normalise(f"{base_url.rstrip('/')}/") if base_url else None
-    pages, ids, addresses = Pages(), [], []
+    pages, ids, addresses, origins = Pages(), [], [], []
     for file in files:
         piece, path = file["piece"], os.fsdecode(file["piece"].path)
         place = urls.resolve(root or FOLDER_ROOT, f"./{quote(piece.name, safe=PATH_SAFE)}") or ""
@@ -53,11 +53,12 @@ def files_as_documents(
             skip(printable(path), str(error), "")
             continue
         ids.append(prefix + piece.name)
+        origins.append(piece.origin)
         addresses.append(place if root else path if is_remote(path) else Path(path).as_uri())
     parsed = pages.table()
     columns = {name: parsed[name] for name in parsed.column_names}
     columns["links"] = links_to_ids(parsed["links"], prefix)
-    return DOCUMENTS.conform(columns | {"id": ids, "url": addresses})
+    return DOCUMENTS.conform(columns | {"id": ids, "url": addresses, "origin": origins})
 
 
 def links_to_ids(links: pa.ChunkedArray, prefix: str) -> pa.Array:

@@ -1,8 +1,9 @@
 """Choose which files of a source are read, and group them into tasks of about equal work."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from secrets import token_hex
 
 from webmill.errors import WebmillError
 from webmill.section import MB
@@ -24,22 +25,49 @@ REMOTE_CUT_BYTES = 64 * MB
 
 
 def list_pieces(
-    location: str, prefix: str, settings: ReadSettings, skip: Skip
-) -> Iterator[list[Piece]]:
-    """The pieces of each task, in the order in which they count. A bulky piece stands alone."""
-    files = _files_of(location, settings, skip)
-    weighed = [pair for file in files for pair in _cut(file, prefix)]
-    total = sum(weight for _, weight in weighed)
+    location: str, prefix: str, place: int, context: str, settings: ReadSettings, skip: Skip
+) -> list[Piece]:
+    """The pieces of the source at this place among a store's. The context is all else that their
+    documents depend on."""
+    cuts = [(file, *cut) for file in _files_of(location, settings, skip) for cut in _cut(file)]
+    total = sum(weight for _, _, weight in cuts)
     bulky = max(BULKY_TASKS * settings.task_bytes, BULKY_SHARE * total)
+    return [
+        Piece(
+            path=os.fsencode(file.path),
+            name=file.name,
+            prefix=prefix,
+            format=format_of(file.name),
+            size=file.size,
+            row_group=group,
+            is_named=file.is_named,
+            is_bulky=weight > bulky,
+            weight=weight,
+            source=location,
+            origin=f"{place:05} {printable(file.path)}\t{group or 0:08} {_state(file)} {context}",
+        )
+        for file, group, weight in cuts
+    ]
+
+
+def in_tasks(pieces: Iterable[Piece], settings: ReadSettings) -> Iterator[list[Piece]]:
+    """The pieces of each task, all from one source. A bulky piece stands alone."""
     task: list[Piece] = []
     filled = 0
-    for piece, weight in weighed:
-        if task and (filled >= settings.task_bytes or weight > bulky):
+    for piece in pieces:
+        if task and (
+            filled >= settings.task_bytes or piece.is_bulky or piece.source != task[0].source
+        ):
             yield task
             task, filled = [], 0
-        task.append(piece._replace(is_bulky=weight > bulky))
-        filled += weight
+        task.append(piece)
+        filled += piece.weight
     yield task
+
+
+def _state(file: File) -> str:
+    """A file whose time is unknown counts as changed."""
+    return f"{file.size} {token_hex(8) if file.modified is None else file.modified}"
 
 
 def _files_of(location: str, settings: ReadSettings, skip: Skip) -> list[File]:
@@ -96,18 +124,14 @@ def _without_assets(files: list[File]) -> list[File]:
     return [file for file in files if file.is_named or not (file in assets or file in tables)]
 
 
-def _cut(file: File, prefix: str) -> list[tuple[Piece, int]]:
-    """A file's pieces, and about how many bytes each holds."""
-    kind = format_of(file.name)
-    path = os.fsencode(file.path)
-    piece = Piece(path, file.name, prefix, kind, file.size, file.modified, is_named=file.is_named)
+def _cut(file: File) -> list[tuple[int | None, int]]:
+    """A file's row groups, or None for all of it, and about how many bytes each holds."""
     # A remote file's footer is left for the task that reads it, unless the file is worth cutting.
-    if kind != "parquet" or (is_remote(file.path) and file.size < REMOTE_CUT_BYTES):
-        return [(piece, file.size * (PACKING_RATIO if compression_of(file.name) else 1))]
+    if format_of(file.name) != "parquet" or (is_remote(file.path) and file.size < REMOTE_CUT_BYTES):
+        return [(None, file.size * (PACKING_RATIO if compression_of(file.name) else 1))]
     try:
         with reading(file.path), open_parquet(file.path) as parquet:
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-            sizes = [group.total_byte_size for group in groups]
+            return list(enumerate(group.total_byte_size for group in groups))
     except ContentError:  # which reading it will report
-        return [(piece, 0)]
-    return [(piece._replace(row_group=group), size) for group, size in enumerate(sizes)]
+        return [(None, 0)]

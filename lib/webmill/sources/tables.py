@@ -24,13 +24,16 @@ class Piece(NamedTuple):
     """None where only the content can tell."""
     size: int
     """Of the whole file, as stored."""
-    modified: int | None
-    """In nanoseconds since 1970. A web server may not say."""
     row_group: int | None = None
     is_named: bool = True
     """The user asked for this file, and did not merely have it in a folder."""
     is_bulky: bool = False
     """So much of its source that other tasks should parse what its own task unpacks."""
+    weight: int = 0
+    """About how many bytes it holds."""
+    source: str = ""
+    origin: str = ""
+    """Changes whenever its documents might."""
 
 
 PIECES = Table(
@@ -41,10 +44,12 @@ PIECES = Table(
         "prefix": STRING,
         "format": STRING,
         "size": pa.int64(),
-        "modified": pa.int64(),
         "row_group": pa.int32(),
         "is_named": pa.bool_(),
         "is_bulky": pa.bool_(),
+        "weight": pa.int64(),
+        "source": STRING,
+        "origin": STRING,
     },
     scratch=True,
 )

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 import webmill
+from webmill.api.values import plain
 from webmill.cli import options
-from webmill.cli.text import one_line, plain, print_json
+from webmill.cli.text import one_line, print_json
 
 if TYPE_CHECKING:
     import pyarrow as pa
