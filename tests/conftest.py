@@ -42,3 +42,20 @@ def sample_store(sample_web, tmp_path_factory):
     store = tmp_path_factory.mktemp("sample") / "store"
     webmill.run(sample_web.values(), store, settings={"crawl.delay": 0})
     return store
+
+
+@pytest.fixture
+def in_process(monkeypatch, tmp_path_factory):
+    """Run the local runner's tasks in this process, for tests that make many small runs."""
+
+    class Pool:
+        def __init__(self, *_):
+            self.folder = str(tmp_path_factory.mktemp("shuffle"))
+
+        def map(self, function, calls):
+            return (function(*arguments) for arguments in calls)
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr("webmill.engine.runners.local.Pool", Pool)

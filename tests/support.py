@@ -40,3 +40,13 @@ def build(sources, store, **options):
 def found(collection, query):
     """The ids of all the hits, in the order of the ids."""
     return sorted(hit.id for hit in collection.search(query, k=1000))
+
+
+def assert_same_collection(ours, fresh, queries):
+    """Every derived table, row for row, and the hits of some queries."""
+    assert ours.tables.keys() == fresh.tables.keys()
+    of_the_run = {"changes", "origins", "skipped", "urls", "responses"}
+    for name in ours.tables.keys() - of_the_run:
+        assert ours.table(name).to_pylist() == fresh.table(name).to_pylist(), name
+    for query in queries:
+        assert list(ours.search(query)) == list(fresh.search(query))

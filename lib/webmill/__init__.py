@@ -8,16 +8,27 @@ from webmill.errors import UsageError, WebmillError
 if TYPE_CHECKING:
     from webmill.api.builder import TroubleError
     from webmill.api.collection import Collection, open
+    from webmill.api.export import export
     from webmill.api.pipeline import run
     from webmill.api.single_job import job
 
-__all__ = ["Collection", "TroubleError", "UsageError", "WebmillError", "job", "open", "run"]
+__all__ = [
+    "Collection",
+    "TroubleError",
+    "UsageError",
+    "WebmillError",
+    "export",
+    "job",
+    "open",
+    "run",
+]
 
 # Imported on first use, so that `webmill --help` waits for no array library.
 _HOMES = {
     "TroubleError": "builder",
     "Collection": "collection",
     "open": "collection",
+    "export": "export",
     "run": "pipeline",
     "job": "single_job",
 }

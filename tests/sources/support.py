@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from webmill.sources.batches import Reader, Unparsed
-from webmill.sources.pieces import list_pieces
+from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
 
 
@@ -36,7 +36,7 @@ def read(location, prefix="", **settings):
         result.skipped.append(entry)
 
     reader = Reader(settings, skip)
-    for pieces in list_pieces(str(location), prefix, settings, skip):
+    for pieces in in_tasks(list_pieces(str(location), prefix, 0, "", settings, skip), settings):
         for batch in reader.cut(pieces):
             shared = Unparsed.from_row(batch.to_row()) if reader.is_worth_sharing(batch) else batch
             result.rows.extend(reader.parse(shared).to_pylist())

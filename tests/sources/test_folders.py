@@ -5,7 +5,7 @@ import pytest
 
 from tests.sources.support import read, saved, write
 from webmill.errors import WebmillError
-from webmill.sources.pieces import list_pieces
+from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
 from webmill.table import STORE_MARKER
 
@@ -113,10 +113,9 @@ def test_a_beir_folder_gives_its_corpus_alone(tmp_path):
     assert read(write(tmp_path, files)).texts == {"d1": "body"}
 
 
-def test_pieces_carry_size_and_time_and_a_bulky_one_stands_alone(tmp_path):
+def test_a_bulky_piece_stands_alone(tmp_path):
     write(tmp_path, {"a": "x" * 60, "b": "x" * 60, "c": "x", "d": "x" * 900, "e": "x"})
-    os.utime(tmp_path / "a", ns=(0, 123_456_789))
-    tasks = list(list_pieces(str(tmp_path), "", ReadSettings(task_bytes=100), pytest.fail))
+    settings = ReadSettings(task_bytes=100)
+    tasks = list(in_tasks(list_pieces(str(tmp_path), "", 0, "", settings, pytest.fail), settings))
     assert ["".join(piece.name for piece in task) for task in tasks] == ["ab", "c", "d", "e"]
     assert [task[0].is_bulky for task in tasks] == [False, False, True, False]
-    assert (tasks[0][0].size, tasks[0][0].modified) == (60, 123_456_789)

@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from tests.engine.runners.support import manual_block
-from webmill.engine import registry
+from webmill import plugins
 
 
 @pytest.fixture
@@ -22,6 +22,6 @@ def example_name(tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
     (info.parent / "word_counts.py").write_text(manual_block("python"))
     monkeypatch.syspath_prepend(info.parent)
-    registry.registered.cache_clear()
+    plugins.installed.cache_clear()
     yield name
-    registry.registered.cache_clear()
+    plugins.installed.cache_clear()
