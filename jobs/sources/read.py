@@ -50,7 +50,7 @@ def emit_pieces(pieces: Iterable[Piece], task: Task) -> None:
 
 def recall(earlier: pa.Table, task: Task) -> pa.Table:
     """The last snapshot's documents of the sources that are not looked at."""
-    locations = task.params["locations"] or task.read(SOURCES)["location"]
+    locations = task.params["locations"] or task.read(SOURCES)["location"].to_pylist()
     return as_unchanged(earlier.filter(pc.field("source").isin(locations)))
 
 

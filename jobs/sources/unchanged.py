@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, numbers
+from webmill.arrays import Column, numbers, whole
 from webmill.engine import Plan, Run, Step, Task
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.kernel import Array
@@ -30,7 +30,7 @@ def place_origins(run: Run, partitions: int) -> Plan:
 
 def pass_on_known(origins: Column, task: Task) -> Array:
     """Append the earlier documents of these origins to DOCUMENTS. Return which origins had any."""
-    known = task.read(KNOWN, pc.field("origin").isin(origins))
+    known = task.read(KNOWN, pc.field("origin").isin(whole(origins)))
     task.emit(DOCUMENTS, as_unchanged(known))
     task.count("unchanged", len(known))
     return numbers(pc.is_in(origins, known["origin"]))

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
-from webmill.arrays import Column, buffers, hash_strings, numbers
+from webmill.arrays import Column, buffers, hash_strings, numbers, whole
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.kernel import Array
 
@@ -57,7 +57,7 @@ def is_unchanged(documents: pa.Table) -> Array:
 def reusable(origins: pa.Table) -> pa.Table:
     """The rows of those origins whose documents were all stored. The others must be read again."""
     shadowed = origins.filter(~pc.field("is_stored"))["origin"]
-    return origins.filter(pc.field("origin").is_valid() & ~pc.field("origin").isin(shadowed))
+    return origins.filter(pc.field("origin").is_valid() & ~pc.field("origin").isin(whole(shadowed)))
 
 
 def as_origins(documents: pa.Table, is_stored: Array) -> pa.Table:
