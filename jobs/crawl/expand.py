@@ -1,4 +1,4 @@
-"""The second half of a crawl round, its reduce: queue the new URLs, and choose what is due next."""
+"""The last step of a crawl round: queue the new URLs, and choose what is due next."""
 
 from itertools import groupby
 from operator import attrgetter
@@ -69,6 +69,16 @@ def log_unfetched(hosts: pa.Table, task: Task) -> pa.Table:
     return with_state(rows, State.QUEUED).append_column("reason", reasons)
 
 
+EXPAND = Step(
+    "expand",
+    reads=tables.DISCOVERED,
+    key="bucket",
+    reduce=expand_frontier,
+    aligned=[*FRONTIER, tables.DUE, tables.HOSTS],
+    shared=[tables.SCOPE],
+    writes=[tables.DUE, tables.HEADS],
+    appends=[tables.QUEUE, tables.SEEN, tables.URL_LOG],
+)
 ABANDON = Step(
     "abandon",
     reads=tables.HOSTS,

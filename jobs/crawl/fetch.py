@@ -1,4 +1,4 @@
-"""The first half of a crawl round: each bucket fetches the requests that are due."""
+"""The first step of a crawl round: each bucket fetches the requests that are due."""
 
 import asyncio
 import time
@@ -6,12 +6,15 @@ import time
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.crawl import tables
+from webmill.crawl import revisits, tables
 from webmill.crawl.buckets import hosts_of, without_port
 from webmill.crawl.host import Host
 from webmill.crawl.messages import Response, as_requests, request_rows, response_rows
 from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.tables import Kind, State
 from webmill.engine import Step, Task
+from webmill.refresh.origins import matches
+from webmill.refresh.settings import PageSettings
 from webmill.section import MB
 
 BATCH_BYTES = 4 * MB  # one task's worth of parsing
@@ -26,17 +29,23 @@ def fetch_bucket(due: pa.Table, task: Task) -> pa.Table:
     is_due = pc.is_in(known["name"], pc.unique(hosts_of(due["url"])))
     rows = known.filter(is_due).to_pylist(maps_as_pydicts="strict")
     hosts = {row["name"]: Host(**row) for row in rows}
-    fetcher = Fetcher(as_requests(due.slice(0, budget)), hosts, settings)
+    requests = as_requests(due.slice(0, budget))
+    copies = revisits.copies_of([request.url for request in requests], task.read(tables.COPIES))
+    passed_over = {url for url, copy in copies.items() if not copy["is_due"]}
+    fetcher = Fetcher((one for one in requests if one.url not in passed_over), hosts, settings)
+    fetcher.conditions = {url: revisits.conditions(copy) for url, copy in copies.items()}
+    batches = Batches(task, copies)
+    batches.open += [Response(one, State.QUEUED) for one in requests if one.url in passed_over]
 
     if (taken_until := task.claim(fetcher.ends_by)) is None:
-        started, computed, batches = time.monotonic(), time.thread_time(), Batches(task)
+        started, computed = time.monotonic(), time.thread_time()
         fetcher.fetch(named_hosts(task), batches.add, pc.max(known["last_request"]).as_py() or 0)
-        batches.store(batches.open)
         count_time(task, time.monotonic() - started, time.thread_time() - computed, fetcher.waits)
     else:  # another attempt may still be fetching
         time.sleep(max(taken_until - time.time(), 0))
         for host in hosts.values():
             host.begin_request(settings)
+    batches.store(batches.open)
 
     visited = pa.Table.from_pylist(list(map(vars, hosts.values())), tables.HOSTS.schema)
     task.emit(
@@ -62,9 +71,10 @@ def count_time(task: Task, seconds: float, computing: float, waits: dict[str, fl
 class Batches:
     """Stores responses a batch at a time, in another thread while fetching goes on."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, copies: dict[str, revisits.Copy]) -> None:
         self.open: list[Response] = []
-        self._task, self._size, self._storing = task, 0, asyncio.Lock()
+        self._task, self._copies = task, copies
+        self._size, self._storing = 0, asyncio.Lock()
 
     async def add(self, response: Response) -> None:
         self.open.append(response)
@@ -75,21 +85,37 @@ class Batches:
                 await asyncio.to_thread(self.store, batch)
 
     def store(self, batch: list[Response]) -> None:
-        task, rows = self._task, response_rows(batch, tables.RESPONSES)
+        task, settings = self._task, self._task.settings(CrawlSettings)
+        if robots := [
+            one.request.url for one in batch if one.request.kind == Kind.ROBOTS and one.is_outage
+        ]:
+            self._copies |= revisits.copies_of(robots, task.read(tables.COPIES))
+        standing = [
+            revisits.standing_copy(one, self._copies.get(one.request.url), settings)
+            for one in batch
+        ]
+        unchanged = list(filter(None, standing))
+        task.emit(tables.UNCHANGED, pa.Table.from_pylist(unchanged, tables.UNCHANGED.schema))
+        fresh = [one for one, copy in zip(batch, standing, strict=True) if not copy]
+        rows = response_rows(fresh, tables.RESPONSES)
+        if (forgotten := matches(rows["url"], task.settings(PageSettings).forget)).any():
+            task.emit(tables.UNSTORED_RESPONSES, rows.filter(forgotten))
+            rows = rows.filter(~forgotten)
         task.emit(tables.RESPONSES if rows.nbytes >= BATCH_BYTES else tables.LOOSE_RESPONSES, rows)
-        if failed := [response for response in batch if response.is_outage]:
-            task.emit(tables.OUTAGES, response_rows(failed, tables.OUTAGES))
-        task.count("pages", sum(response.is_page for response in batch))
-        answers = [one for one in batch if one.status and one.request.kind != tables.Kind.ROBOTS]
-        task.count("_answers", sum(not response.is_outage for response in answers))
+
+        known_pages = [copy for copy in unchanged if copy["body_hash"] is not None]
+        task.count("pages", sum(one.is_page for one in fresh) + len(known_pages))
+        task.count("stale pages", sum(copy["state"] == State.STALE for copy in known_pages))
+        answers = [one for one in fresh if one.status and one.request.kind != Kind.ROBOTS]
+        task.count("_answers", sum(not one.is_outage for one in answers) + len(known_pages))
 
 
 FETCH = Step(
     "fetch",
     reads=tables.DUE,
     reduce=fetch_bucket,
-    aligned=[tables.HOSTS],
+    aligned=[tables.HOSTS, tables.COPIES],
     shared=[tables.SCOPE],
-    writes=[tables.DUE, tables.HOSTS, tables.OUTAGES],
+    writes=[tables.DUE, tables.HOSTS, tables.UNCHANGED, tables.UNSTORED_RESPONSES],
     appends=[tables.RESPONSES, tables.LOOSE_RESPONSES],
 )

@@ -1,10 +1,11 @@
-"""The second half of a crawl round, its map: read the responses for documents and links."""
+"""The second step of a crawl round: read the responses for documents and links."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.arrays import Column, join
 from webmill.crawl import tables
-from webmill.crawl.buckets import buckets_of, host_of
+from webmill.crawl.buckets import buckets_of, host_of, hosts_of
 from webmill.crawl.contents import Contents, Row
 from webmill.crawl.links import follow_links
 from webmill.crawl.scope import site_of
@@ -13,15 +14,15 @@ from webmill.crawl.tables import Kind
 from webmill.engine import STRING, Step, Task
 from webmill.graph.tables import ALIASES
 from webmill.index.tables import DOCUMENTS
+from webmill.refresh.origins import stamp
 from webmill.section import MB
 
-from . import expand
 from .canonical import VARIANTS
 
 
 def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
     settings = task.settings(CrawlSettings)
-    contents, rows = Contents(settings), responses.drop_columns(["body", "headers"]).to_pylist()
+    contents, rows = Contents(settings), responses.drop_columns("body").to_pylist()
     for row, body in zip(rows, responses["body"], strict=True):
         contents.add(row, body.as_py())
     pages = contents.pages()
@@ -34,14 +35,21 @@ def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
     if landings := [row["location"] for row in moved if row["kind"] == Kind.SEED]:
         task.emit(tables.SCOPE, scope_rows(landings, False, settings))
 
-    linked = follow_links(pages, task.params["round"], settings)
+    names, targets = [row["url"] for row in moved], [row["location"] for row in moved]
+    task.emit(ALIASES, {"name": names, "leads_to": targets})
+    return requests_from(pages, contents, task)
+
+
+def requests_from(pages: pa.Table, contents: Contents, task: Task) -> pa.Table:
+    linked = follow_links(pages, task.params["round"], task.settings(CrawlSettings))
     task.count("links shortened by crawl.drop_parameters", len(linked.shortened))
-    redirects = {
-        "name": [row["url"] for row in moved],
-        "leads_to": [row["location"] for row in moved],
-    }
-    task.emit(ALIASES, pa.concat_tables([ALIASES.conform(redirects), linked.shortened]))
+    task.emit(ALIASES, linked.shortened)
     return in_buckets(pa.concat_tables([contents.requests(), linked.requests]), task)
+
+
+def origins_of(body_hashes: Column, code: str) -> Column:
+    """These sort after the origins of files, so a fetched page wins its id."""
+    return pc.if_else(body_hashes.is_valid(), join(f"~{code} ", body_hashes.cast(STRING)), None)
 
 
 def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
@@ -52,9 +60,14 @@ def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
         if row.get("canonical") and host_of(row["canonical"]) == host_of(row["url"])
     }
     shown = pages if pc.all(pages["is_shown"]).as_py() else pages.filter(pages["is_shown"])
+    # What only parsing can tell of a page keeps it from being passed on unparsed.
+    plain = {row["url"]: row.get("body_hash") for row in rows if not row.get("refreshes")}
+    hashes = [None if url in canonicals else plain.get(url) for url in shown["url"].to_pylist()]
+    origins = origins_of(pa.array(hashes, pa.int64()), task.params["code"])
+    same_text, shown = shown["same_text"], stamp(shown, hosts_of(shown["url"]), origins)
     if canonicals:
         named = pa.array(map(canonicals.get, shown["url"].to_pylist()), STRING)
-        variants = shown.drop_columns("canonical").append_column("canonical", named)
+        variants = shown.append_column("canonical", named).append_column("same_text", same_text)
         task.emit(VARIANTS, variants.filter(named.is_valid()))
         shown = shown.filter(named.is_null())
     task.emit(DOCUMENTS, shown)
@@ -67,7 +80,8 @@ def scope_rows(seeds: list[str], is_named: bool, settings: CrawlSettings) -> dic
 
 def in_buckets(requests: pa.Table, task: Task) -> pa.Table:
     buckets = buckets_of(requests["url"], task.params["buckets"])
-    return requests.drop_columns("bucket").append_column("bucket", [buckets])
+    others = [name for name in requests.column_names if name != "bucket"]
+    return requests.select(others).append_column("bucket", [buckets])
 
 
 PARSE = Step(
@@ -75,11 +89,5 @@ PARSE = Step(
     reads=tables.ROUND_RESPONSES,
     split_bytes=10 * MB,
     map=parse_responses,
-    shuffles=tables.DISCOVERED,
-    key="bucket",
-    reduce=expand.expand_frontier,
-    aligned=[*expand.FRONTIER, tables.DUE, tables.HOSTS],
-    shared=[tables.SCOPE],
-    writes=[tables.DUE, tables.HEADS],
-    appends=[tables.QUEUE, tables.SEEN, tables.URL_LOG, tables.SCOPE, DOCUMENTS, VARIANTS, ALIASES],
+    appends=[tables.DISCOVERED, tables.URL_LOG, tables.SCOPE, DOCUMENTS, VARIANTS, ALIASES],
 )

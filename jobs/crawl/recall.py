@@ -1,66 +1,106 @@
-"""An outage is no deletion: what the last run got stands in for what cannot be had."""
+"""Carry the crawl on through the copies that stand in for this round's responses.
 
-from collections import Counter
+A page that the last snapshot holds is passed on unparsed, and its stored links are followed. Any
+other copy is taken out of the earlier responses, and parsed with this round's.
+"""
+
 from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.arrays import find_sorted, numbers, whole
 from webmill.crawl import tables
-from webmill.crawl.tables import Kind, State
-from webmill.engine import STRING, Plan, Run, Step, Table, Task
+from webmill.crawl.contents import Contents
+from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.tables import UNCHANGED, Kind
+from webmill.engine import Plan, Run, Step, Task
+from webmill.graph.tables import ALIASES, OUTLINKS
+from webmill.index.tables import DOCUMENTS, ORIGINS, SEGMENTS
+from webmill.refresh.changes import links_by_page
+from webmill.refresh.origins import as_unchanged
 
-EARLIER = replace(tables.RESPONSES, name="earlier_responses")
-"""Parts of the previous snapshot's responses, each as a partition of its own."""
-CATALOGUE = Table("earlier_urls", {"url": STRING, "part": pa.int64()}, scratch=True)
-HAS_CONTENT = pc.field("state").isin([State.FETCHED, State.REDIRECTED, State.STALE])
+from .copies import EARLIER, HAS_CONTENT, KEPT
+from .parse import origins_of, requests_from
+
+BEFORE = {
+    table: replace(table, name=f"earlier_{table.name}") for table in (SEGMENTS, ORIGINS, OUTLINKS)
+}
+WANTED = replace(UNCHANGED, name="wanted")
+HOLDING = replace(EARLIER, name="holding_responses")
 
 
-def list_urls(earlier: pa.Table, task: Task) -> pa.Table:
-    rows = earlier.filter(HAS_CONTENT)
-    return rows.append_column("part", pa.repeat(task.partition, len(rows)))
+def replay(copies: pa.Table, task: Task) -> pa.Table | None:
+    if not len(copies):
+        return None
+    copies = copies.sort_by("url")
+    task.emit(tables.URL_LOG, copies.filter(pc.field("kind") != Kind.ROBOTS.value))
+    origins = task.read(BEFORE[ORIGINS], pc.field("is_stored"))
+    rows = find_sorted(copies["url"], origins["id"])
+    origins = origins.take(pa.array(rows, mask=rows < 0))
+    is_same = pc.equal(origins["origin"], origins_of(copies["body_hash"], task.params["code"]))
+    is_same = pc.and_not(is_same, copies["has_new_directives"].fill_null(False)).fill_null(False)
+    # With its response lost, a page can only stay as it is.
+    is_same = numbers(is_same) | ((rows >= 0) & numbers(copies["part"].is_null()))
+
+    wanted, pages = copies.filter(~is_same), copies.filter(is_same)
+    task.emit(WANTED, wanted)
+    task.emit(KEPT, pages.select(list(KEPT.columns)).drop_null())
+    task.emit(DOCUMENTS, as_unchanged(origins.filter(is_same)))
+    task.count("unchanged", len(pages))
+    pages = pages.append_column("links", links_by_page(task.read(BEFORE[OUTLINKS]), pages["url"]))
+    contents = Contents(task.settings(CrawlSettings))
+    contents.add_canonicals(pages.select(["url", "depth", "canonical"]).drop_null().to_pylist())
+    return requests_from(pages, contents, task)
 
 
-def find_parts(catalogue: pa.Table, task: Task) -> None:
-    is_wanted = pc.is_in(catalogue["url"], task.read(tables.OUTAGES)["url"])
-    for part in pc.unique(catalogue["part"].filter(is_wanted)).to_pylist():
+def find_parts(wanted: pa.Table, task: Task) -> None:
+    for part in pc.unique(wanted["part"].drop_null()).to_pylist():
         task.count(f"_part {part}")
 
 
 def copy_responses(earlier: pa.Table, task: Task) -> dict[str, object]:
-    outages = task.read(tables.OUTAGES)
-    copies = earlier.filter(HAS_CONTENT & pc.field("url").isin(outages["url"]))
-    failed = outages.take(pc.index_in(copies["url"], outages["url"]))
-    columns = {name: failed[name] for name in failed.column_names}
+    wanted = task.read(WANTED)
+    copies = earlier.filter(HAS_CONTENT & pc.field("url").isin(whole(wanted["url"])))
+    asked = wanted.take(pc.index_in(copies["url"], wanted["url"]))
+    columns = {name: asked[name] for name in asked.column_names}
     columns |= {name: copies[name] for name in ("status", "fetched_at", *tables.CONTENT)}
-    # A seed may have turned out to be a sitemap.
-    columns["kind"] = pc.if_else(
-        pc.equal(copies["kind"], Kind.SITEMAP), copies["kind"], failed["kind"]
+    # A redirect that is not asked for again is still a redirect.
+    is_stale = pc.equal(asked["state"], tables.State.STALE.value)
+    columns["state"] = pc.if_else(
+        pc.or_(is_stale, copies["location"].is_null()), asked["state"], copies["state"]
     )
-    is_page = pc.field("body").is_valid() & pc.field("kind").isin([Kind.PAGE, Kind.SEED])
-    task.count("stale pages", len(copies.select(["kind", "body"]).filter(is_page)))
-    return columns | {"state": pa.repeat(State.STALE.value, len(copies))}
+    return columns | {"directives": asked["directives"]}
 
 
-LIST = Step("catalogue", reads=EARLIER.only("url", "state"), reduce=list_urls, writes=[CATALOGUE])
-FIND = Step("find", reads=CATALOGUE, map=find_parts, shared=[tables.OUTAGES])
-COPY = Step(
-    "recall",
-    reads=EARLIER,
-    map=copy_responses,
-    shared=[tables.OUTAGES],
-    appends=[tables.LOOSE_RESPONSES],
+REPLAY = Step(
+    "replay",
+    reads=UNCHANGED,
+    key="url",
+    ranges=BEFORE[SEGMENTS],
+    reduce=replay,
+    aligned=[BEFORE[ORIGINS], BEFORE[OUTLINKS]],
+    writes=[tables.DISCOVERED, WANTED],
+    appends=[tables.URL_LOG, KEPT, DOCUMENTS, ALIASES],
 )
-STEPS = (LIST, FIND, COPY)
+FIND = Step("find", reads=WANTED.only("part"), map=find_parts)
+COPY = Step(
+    "recall", reads=HOLDING, map=copy_responses, shared=[WANTED], appends=[tables.LOOSE_RESPONSES]
+)
+STEPS = (REPLAY, FIND, COPY)
 
 
-def recall(run: Run, totals: Counter[str]) -> Plan:
-    """Add the earlier copies of this round's outages, reading only the parts that hold them."""
-    if not run.rows(tables.OUTAGES) or not (parts := run.previous(tables.RESPONSES)):
+def recall(run: Run, params: dict[str, object]) -> Plan:
+    run.bind(tables.DISCOVERED, [])
+    if not run.rows(UNCHANGED):
         return
-    if not run.has(CATALOGUE):
-        run.bind(EARLIER, [part._replace(partition=n) for n, part in enumerate(parts)])
-        yield LIST
-    found = yield FIND
-    run.bind(EARLIER, [part for n, part in enumerate(parts) if found[f"_part {n}"]])
-    totals["pages"] += (yield COPY)["stale pages"]
+    for table, before in BEFORE.items():
+        run.bind(before, run.previous(table))
+    if run.rows(BEFORE[SEGMENTS]) and run.rows(BEFORE[ORIGINS]):
+        yield REPLAY.using(None, **params)
+    else:
+        run.bind(WANTED, run.parts(UNCHANGED))
+    if run.rows(WANTED):
+        found = yield FIND
+        run.bind(HOLDING, [part for part in run.parts(EARLIER) if found[f"_part {part.partition}"]])
+        yield COPY

@@ -1,7 +1,7 @@
 """Crawl from the seeds, round by round, until the frontier is empty or the budget is spent."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Generator, Sequence
 from math import ceil
 from time import monotonic
 
@@ -15,16 +15,17 @@ from webmill.crawl.orders import URGENT
 from webmill.crawl.parameters import Parameters
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
-from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.engine import Counters, Job, Plan, Run, Step, Task, named
 from webmill.errors import WebmillError
-from webmill.graph.tables import ALIASES
+from webmill.graph.tables import REDIRECTS
 from webmill.index.tables import DOCUMENTS
+from webmill.refresh.settings import RefreshSettings
 
-from . import canonical, gather, recall
-from .expand import ABANDON, choose_runs_to_merge
+from . import canonical, copies, gather, offline, outages, recall
+from .expand import ABANDON, EXPAND, choose_runs_to_merge
 from .fetch import FETCH
 from .parse import PARSE, in_buckets, scope_rows
-from .report import FIND_LOOPS, LIST_URLS, named, what_limited
+from .report import FIND_LOOPS, LIST_REDIRECTS, LIST_URLS, what_limited
 
 
 def survey_seeds(seeds: pa.Table, task: Task) -> dict[str, object]:
@@ -44,43 +45,67 @@ def seed_requests(scope: pa.Table, task: Task) -> pa.Table:
 SURVEY = Step(
     "survey", reads=tables.SEEDS, partitions=1, reduce=survey_seeds, writes=[tables.SCOPE]
 )
-INJECT = replace(PARSE, name="inject", reads=tables.SCOPE, map=seed_requests)
+INJECT = Step("inject", reads=tables.SCOPE, map=seed_requests, writes=[tables.DISCOVERED])
 
 
 def plan(run: Run) -> Plan:
     if not run.rows(tables.SEEDS):
         return
-    settings = run.settings(CrawlSettings)
     surveyed = yield SURVEY
-    buckets = ceil(surveyed["_domains"] / settings.domains_per_bucket)
-    expanded = yield INJECT.using(buckets, buckets=buckets)
+    buckets = ceil(surveyed["_domains"] / run.settings(CrawlSettings).domains_per_bucket)
+    yield from copies.look_up(run, buckets)
+    if run.settings(RefreshSettings).fetch is False and run.rows(copies.EARLIER_URLS):
+        yield offline.LAND
+        yield offline.KEEP_ALL
+        yield from read_round(run, buckets, 0, [])
+        yield from finish(run)
+        return
 
-    totals: Counter[str] = Counter()
-    started = monotonic()
-    while run.rows(tables.DUE) and (budget := settings.max_pages - totals["pages"]) > 0:
+    totals = yield from crawl(run, buckets)
+    listed = yield from finish(run)
+    if not totals["_answers"] and not run.rows(copies.EARLIER_URLS):
+        raise WebmillError(f"no seed could be fetched: {'; '.join(named('_reason', listed))}")
+    if not totals["_answers"]:
+        run.alert(f"no seed could be fetched: {'; '.join(named('_reason', listed))}")
+    if totals["stale pages"]:
+        yield from outages.judge(run)
+
+
+def crawl(run: Run, buckets: int) -> Generator[Step, Counters, Counters]:
+    max_pages, started = run.settings(CrawlSettings).max_pages, monotonic()
+    totals: Counters = Counter()
+    yield INJECT.using(buckets=buckets)
+    expanded = yield EXPAND.using(buckets)
+    while run.rows(tables.DUE) and (budget := max_pages - totals["pages"]) > 0:
         known = totals["pages"] + max(expanded["_waiting"], run.rows(tables.DUE))
-        run.progress(totals["pages"], min(known, settings.max_pages))
-        yield from fetch_round(run, budget, totals)
+        run.progress(totals["pages"], min(known, max_pages))
+        busy = sorted({part.partition for part in run.parts(tables.DUE)})
+        idle_hosts = [part for part in run.parts(tables.HOSTS) if part.partition not in busy]
+        before = [*run.parts(tables.RESPONSES), *run.parts(tables.LOOSE_RESPONSES)]
+        totals.update((yield FETCH.using(budgets=share_out(budget, busy))), rounds=1)
+        run.bind(tables.HOSTS, run.parts(tables.HOSTS) + idle_hosts)
+        yield from read_round(run, buckets, totals["rounds"], before)
         choose_runs_to_merge(run)
-        expanded = yield PARSE.using(buckets, buckets=buckets, round=totals["rounds"])
+        expanded = yield EXPAND.using(buckets)
         yield from gather.gather(run)
     run.note(what_limited(totals, monotonic() - started))
-    yield from finish(run, totals)
+    return totals
 
 
-def fetch_round(run: Run, budget: int, totals: Counter[str]) -> Plan:
-    """Fetch what is due, and make the responses of this round a table."""
-    busy = sorted({part.partition for part in run.parts(tables.DUE)})
-    idle_hosts = [part for part in run.parts(tables.HOSTS) if part.partition not in busy]
-    before = {table: len(run.parts(table)) for table in (tables.RESPONSES, tables.LOOSE_RESPONSES)}
-    totals.update((yield FETCH.using(budgets=share_out(budget, busy))), rounds=1)
-    run.bind(tables.HOSTS, run.parts(tables.HOSTS) + idle_hosts)
-    yield from recall.recall(run, totals)
-    added = [part for table, count in before.items() for part in run.parts(table)[count:]]
-    run.bind(tables.ROUND_RESPONSES, added)
+def read_round(run: Run, buckets: int, number: int, before: Sequence[object]) -> Plan:
+    """Follow the copies that stand, and parse the responses that are new since `before`."""
+    params = {"buckets": buckets, "round": number, "code": run.code}
+    yield from recall.recall(run, params)
+    responses, earlier = (
+        (tables.RESPONSES, tables.LOOSE_RESPONSES, tables.UNSTORED_RESPONSES),
+        set(before),
+    )
+    new = [part for table in responses for part in run.parts(table) if part not in earlier]
+    run.bind(tables.ROUND_RESPONSES, new)
+    yield PARSE.using(None, **params)
 
 
-def finish(run: Run, totals: Counter[str]) -> Plan:
+def finish(run: Run) -> Generator[Step, Counters, Counters]:
     run.bind(tables.MERGING_SEEN, [])
     run.bind(tables.MERGING_QUEUE, [])
     if run.rows(tables.DUE) or run.rows(tables.HEADS):
@@ -90,10 +115,10 @@ def finish(run: Run, totals: Counter[str]) -> Plan:
         partitions = run.partitions_for(canonical.VARIANTS, tables.URL_LOG)
         yield canonical.LIST.using(partitions)
         yield canonical.FOLD.using(partitions)
+    yield from copies.keep(run)
     yield from gather.gather(run, is_last=True)
-    listed = yield LIST_URLS
-    if not totals["_answers"]:
-        raise WebmillError(f"no seed could be fetched: {'; '.join(named(listed, '_reason '))}")
+    yield LIST_REDIRECTS
+    return (yield LIST_URLS)
 
 
 def share_out(budget: int, buckets: list[int]) -> dict[str, int]:
@@ -102,11 +127,13 @@ def share_out(budget: int, buckets: list[int]) -> dict[str, int]:
 
 
 JOB = Job(
-    *(SURVEY, INJECT, FETCH, PARSE, ABANDON, FIND_LOOPS, LIST_URLS),
-    *(canonical.LIST, canonical.FOLD),
+    *(SURVEY, INJECT, FETCH, PARSE, EXPAND, ABANDON, FIND_LOOPS, LIST_URLS, LIST_REDIRECTS),
+    *(canonical.LIST, canonical.FOLD, outages.JUDGE),
+    *copies.STEPS,
+    *offline.STEPS,
     *recall.STEPS,
     *gather.STEPS,
     plan=plan,
-    writes=[tables.URLS, tables.RESPONSES, DOCUMENTS, ALIASES],
+    writes=[tables.URLS, tables.RESPONSES, DOCUMENTS, REDIRECTS],
     resumes=True,
 )

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from webmill.crawl.scope import MAX_REDIRECTS
 from webmill.engine import Job, Plan, Run, Step, Task
-from webmill.graph.tables import ALIASES, LINKS, OUTLINKS
+from webmill.graph.tables import ALIASES, LINKS, OUTLINKS, REDIRECTS
 from webmill.index.tables import ADDRESSES
 
 NAMES = replace(ALIASES, name="names", scratch=True)
@@ -61,7 +61,7 @@ def plan(run: Run) -> Plan:
     if not run.rows(OUTLINKS):
         return
     yield NAME
-    run.bind(NAMES, run.parts(NAMES) + run.parts(ALIASES))
+    run.bind(NAMES, run.parts(NAMES) + run.parts(REDIRECTS))
     run.bind(UNDER_WAY, run.parts(OUTLINKS))
     partitions = run.partitions_for(UNDER_WAY, NAMES)
     yield PLACE.using(partitions)
@@ -76,6 +76,6 @@ JOB = Job(
     FOLLOW,
     plan=plan,
     needs=["pages"],
-    reads=[OUTLINKS, PAGE_ADDRESSES, ALIASES],
+    reads=[OUTLINKS, PAGE_ADDRESSES, REDIRECTS],
     writes=[LINKS],
 )

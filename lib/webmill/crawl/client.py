@@ -1,7 +1,7 @@
 """Make one HTTP request, within limits of size and time. A redirect is reported, not followed."""
 
 import asyncio
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -60,7 +60,7 @@ class Client:
         )
         self._session._retry_connection = False  # it would repeat a request without our delay
 
-    async def get(self, request: Request) -> Response:
+    async def get(self, request: Request, conditions: Mapping[str, str] | None = None) -> Response:
         origin = urls.origin_of(request.url)
         try:
             async with asyncio.timeout(self._settings.timeout):
@@ -70,7 +70,7 @@ class Client:
                 async with self._session.get(
                     url,
                     allow_redirects=False,
-                    headers=self._secrets.get(origin),
+                    headers={**self._secrets.get(origin, {}), **(conditions or {})},
                     proxy=self._routes[origin],
                 ) as answer:
                     response = self._from_headers(request, answer)

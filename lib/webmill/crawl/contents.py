@@ -11,6 +11,7 @@ from webmill.arrays import numbers
 from webmill.crawl.messages import Request, request_rows
 from webmill.crawl.orders import ORDERS, URGENT
 from webmill.crawl.parameters import Parameters
+from webmill.crawl.revisits import body_hash, validators
 from webmill.crawl.robots import parse_robots, robots_text
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.sitemaps import read_sitemap
@@ -47,6 +48,10 @@ class Contents:
             if fault:
                 row.update(state=State.FAILED, reason=fault)
         else:
+            row.update(
+                validators(row["headers"]),
+                body_hash=body_hash(body, row["content_type"], row["directives"]),
+            )
             try:
                 self._pages.add(body, row["content_type"], row["url"], row["directives"])
                 self._page_rows.append(row)
@@ -60,7 +65,9 @@ class Contents:
         pages = pages.append_column("id", ids).append_column("url", ids)
         for name, hashes in fingerprints(pages).items():
             pages = pages.append_column(name, hashes)
-        facts = pages.select(["noindex", "refresh", "canonical", "needs_script", "same_text"])
+        facts = pages.select(
+            ["noindex", "refresh", "canonical", "needs_script", "same_text", "same_words"]
+        )
         sizes = numbers(pc.binary_length(pages["text"]))
         for row, fact, size in zip(rows, facts.to_pylist(), sizes, strict=True):
             self._learn(row, fact, size)
@@ -77,9 +84,14 @@ class Contents:
             rows.append_column("score", [np.where(is_page, unlinked, URGENT)])
         )
 
+    def add_canonicals(self, rows: list[Row]) -> None:
+        """For pages that an earlier run has parsed."""
+        for row in rows:
+            self._hint(row, row["canonical"])
+
     def _learn(self, row: Row, fact: Row, size: int) -> None:
         url, refresh, canonical = row["url"], fact["refresh"], fact["canonical"]
-        row.update(needs_script=fact["needs_script"], same_text=fact["same_text"])
+        row.update({name: fact[name] for name in ("needs_script", "same_text", "same_words")})
         if canonical and (canonical := self._parameters.drop(canonical)) != url:
             row["canonical"] = canonical
             self._hint(row, canonical)
@@ -88,6 +100,7 @@ class Contents:
                 row.update(state=State.REDIRECTED, needs_script=None)
                 self._redirect(row, refresh)
                 return
+            row["refreshes"] = True
             self._hint(row, refresh)
         if fact["noindex"]:
             row.update(state=State.SKIPPED, reason="noindex")

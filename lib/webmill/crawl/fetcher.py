@@ -38,6 +38,8 @@ class Fetcher:
         self, requests: Iterable[Request], hosts: dict[str, Host], settings: CrawlSettings
     ) -> None:
         self._hosts, self._settings = hosts, settings
+        self.conditions: dict[str, dict[str, str]] = {}
+        """Further headers, for the URLs that are asked for only if they have changed."""
         self._queues: defaultdict[str, deque[Request]] = defaultdict(deque)
         for request in requests:
             self._queues[host_of(request.url)].append(request)
@@ -120,7 +122,7 @@ class Fetcher:
         assert task is not None
         self._open.add(task)
         try:
-            response = await self._client.get(request)
+            response = await self._client.get(request, self.conditions.get(request.url))
         except asyncio.CancelledError:
             # It sits out the rounds that are too short for it.
             host.latency = min(2 * (time.monotonic() - started), self._settings.timeout)

@@ -11,6 +11,7 @@ from webmill.crawl.tables import Kind
 
 MAX_URL_LENGTH = 4096
 MAX_REDIRECTS = 10
+OUT_OF_SCOPE = "out of scope"
 NOT_TEXT = re.compile(
     r"""\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4a|ogg|wav
     |webm|avi|mov|mkv|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|iso|exe|dmg|msi)$""",
@@ -50,7 +51,7 @@ class Scope:
         if request.kind == Kind.SEED and not request.hops:
             return None
         if request.kind != Kind.SEED and not self._covers(host, path, request.kind):
-            return "out of scope"
+            return OUT_OF_SCOPE
         if self._actions and (
             request.kind == Kind.ACTION or self._actions.search(url.partition(host)[2])
         ):

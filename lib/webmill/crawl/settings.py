@@ -83,6 +83,12 @@ class CrawlSettings(Section):
     """Links are followed from this many deeper copies of a page."""
     max_same_words: int = Field(2500, ge=1)
     """Links are followed from this many deeper pages that differ from one only in digits."""
+    max_rechecks: int | None = Field(None, ge=0)
+    """Ask again for only this many known pages, those that change often first. By default, all."""
+    outage_days: float = Field(30, ge=0)
+    """How long the last copy of a page stands in while its server fails."""
+    max_outage_share: float = Field(0.5, ge=0, le=1)
+    """If copies must stand in for more than this share of a host's pages, the run exits 1."""
     max_bytes: int = Field(32 * MB, ge=1)
     """The largest body, after unpacking."""
     timeout: float = Field(30.0, gt=0)

@@ -104,20 +104,36 @@ LOOSE_RESPONSES = replace(RESPONSES, name="loose_responses", scratch=True)
 """Batches too small to be worth a file in the store, until enough have gathered."""
 ROUND_RESPONSES = replace(RESPONSES, name="round_responses")
 
-OUTAGES = Table("outages", _REQUEST | {"reason": STRING}, scratch=True)
-"""This round's requests that failed in a way that says nothing of the page."""
+# What the next run needs to ask for a page again, and to follow it without parsing it.
+_VISIT = {"etag": STRING, "last_modified": STRING, "canonical": STRING, "needs_script": pa.bool_()}
+_VISIT |= dict.fromkeys(["body_hash", "same_text", "same_words"], pa.int64())
 
 URLS = Table(
     "urls",
-    _PLACE | _OUTCOME | {"location": STRING, "canonical": STRING, "needs_script": pa.bool_()},
-    optional=("via", "status", "fetched_at", "reason", "location", "canonical", "needs_script"),
+    _PLACE | _OUTCOME | {"location": STRING} | _VISIT,
+    optional=("via", "status", "fetched_at", "reason", "location", *_VISIT),
     repetitive=("kind", "via", "state", "reason"),
 )
-URL_LOG = replace(
-    URLS,
-    name="url_log",
-    columns={**URLS.columns, "same_text": pa.int64()},
-    optional=(*URLS.optional, "kind", "depth", "same_text"),
+URL_LOG = replace(URLS, name="url_log", optional=(*URLS.optional, "kind", "depth"), scratch=True)
+"""A later row overrules an earlier one. A row without a kind amends only the verdict."""
+
+_COPY = _VISIT | {"directives": STRING, "part": pa.int64()}
+COPIES = Table(
+    "copies",
+    {"url": STRING, "kind": STRING, "status": pa.int32(), "fetched_at": TIME, "changed_at": TIME}
+    | _COPY
+    | {"is_due": pa.bool_()},
     scratch=True,
 )
-"""A later row overrules an earlier one. A row without a kind amends only the verdict."""
+"""The last run's answers that had content, in order of URL, with the part that holds each."""
+
+UNCHANGED = Table(
+    "unchanged",
+    _REQUEST | _OUTCOME | _COPY | {"has_new_directives": pa.bool_()},
+    optional=("has_new_directives",),
+    scratch=True,
+)
+"""This round's requests for which a copy stands in."""
+
+UNSTORED_RESPONSES = replace(LOOSE_RESPONSES, name="unstored_responses")
+"""Those of forgotten pages, which are read only for their links."""

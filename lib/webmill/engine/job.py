@@ -18,9 +18,10 @@ Counters = Counter[str]
 SKIPPED = Table("skipped", {"job": STRING, "item": STRING, "reason": STRING, "detail": STRING})
 
 
-def named(prefix: str, counters: Counters) -> list[str]:
-    """What tasks have told the plan through the names of counters."""
-    return [name.removeprefix(f"{prefix} ") for name in counters if name.startswith(f"{prefix} ")]
+def named(prefix: str, counters: Counters) -> dict[str, int]:
+    """What tasks have told the plan through counters named "PREFIX something"."""
+    start = f"{prefix} "
+    return {name.removeprefix(start): n for name, n in counters.items() if name.startswith(start)}
 
 
 class Task(Protocol):

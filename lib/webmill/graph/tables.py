@@ -18,6 +18,7 @@ OUTLINKS = replace(LINKS.only("source", "target", "anchor"), name="outlinks", in
 """Links as their pages wrote them."""
 
 ALIASES = Table("aliases", {"name": STRING, "leads_to": STRING}, scratch=True)
-"""Other names by which links reach a page: the URLs that redirect."""
+REDIRECTS = replace(ALIASES, name="redirects", scratch=False, internal=True)
+"""Other names by which links reach a page, such as URLs that redirect: as found, and in order."""
 
 RANKS = Table("ranks", {"id": STRING, "pagerank": pa.float64()})

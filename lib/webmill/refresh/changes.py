@@ -2,9 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from webmill.arrays import find_sorted, group_into_lists, numbers, whole
+from webmill.arrays import Column, encode, find_sorted, group_into_lists, numbers, whole
 from webmill.errors import WebmillError
 from webmill.index.tables import DOCUMENTS, LINK
 from webmill.refresh.origins import is_unchanged
@@ -31,6 +30,17 @@ def changes(earlier: pa.Table, now: pa.Table) -> pa.Table:
     return pa.concat_tables(tables).sort_by("id")
 
 
+def links_by_page(outlinks: pa.Table, ids: Column) -> pa.Array:
+    """The list of links of each of some pages. Both are in the order of the ids."""
+    codes, sources = encode(outlinks["source"])
+    pages = find_sorted(sources, ids)[codes]
+    ours = outlinks if np.all(pages >= 0) else outlinks.filter(pages >= 0)
+    links = pa.StructArray.from_arrays(
+        [whole(ours[name]) for name in LINK.names], fields=list(LINK)
+    )
+    return group_into_lists(links, pages[pages >= 0], len(ids))
+
+
 def with_earlier_content(documents: pa.Table, pages: pa.Table, outlinks: pa.Table) -> pa.Table:
     """Fill in the unchanged documents from earlier pages and their links, all in order of id."""
     unchanged = is_unchanged(documents)
@@ -40,16 +50,8 @@ def with_earlier_content(documents: pa.Table, pages: pa.Table, outlinks: pa.Tabl
         raise WebmillError(
             "the last snapshot lacks pages that it lists: run webmill verify --repair"
         )
-    links = pa.StructArray.from_arrays(
-        [whole(outlinks[name]) for name in LINK.names], fields=list(LINK)
-    )
-    content = {name: pages[name] for name in CONTENT}
-    content["links"] = group_into_lists(
-        links, find_sorted(outlinks["source"], pages["id"]), len(pages)
-    )
     columns = {name: kept[name] for name in kept.column_names}
-    restored = DOCUMENTS.conform(
-        columns | {name: pc.take(column, rows) for name, column in content.items()}
-    )
+    columns |= {name: pages[name].take(rows) for name in CONTENT}
+    restored = DOCUMENTS.conform(columns | {"links": links_by_page(outlinks, kept["id"])})
     places = np.concatenate([np.flatnonzero(unchanged), np.flatnonzero(~unchanged)])
     return pa.concat_tables([restored, documents.filter(~unchanged)]).take(np.argsort(places))

@@ -68,13 +68,13 @@ def as_origins(documents: pa.Table, is_stored: Array) -> pa.Table:
 
 def matches(addresses: Column, patterns: Sequence[str]) -> Array:
     """Which addresses equal one of the patterns, in which * stands for any text."""
+    if not patterns:
+        return np.zeros(len(addresses), bool)
     quoted = (".*".join(map(re.escape, pattern.split("*"))) for pattern in patterns)
     found = pc.match_substring_regex(addresses, f"(?s)^({'|'.join(quoted)})$")
     return numbers(found.fill_null(False))
 
 
 def without_forgotten(documents: pa.Table, patterns: Sequence[str]) -> pa.Table:
-    if not patterns:
-        return documents
     forgotten = matches(documents["id"], patterns) | matches(documents["url"], patterns)
     return documents.filter(~forgotten) if forgotten.any() else documents

@@ -1,0 +1,77 @@
+"""The steps that stand in for the rounds when nothing is to be fetched: every copy stands."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.crawl import tables
+from webmill.crawl.messages import Request
+from webmill.crawl.scope import OUT_OF_SCOPE
+from webmill.crawl.settings import CrawlSettings
+from webmill.crawl.tables import COPIES, UNCHANGED, Kind, State
+from webmill.engine import Step, Task
+from webmill.refresh.origins import matches
+from webmill.refresh.settings import PageSettings
+
+from .copies import BUCKETED_URLS, EARLIER_URLS, KEPT
+from .expand import scope_for
+from .parse import scope_rows
+
+MOVES = EARLIER_URLS.only("url", "kind", "location")
+
+
+def follow_seeds(moves: pa.Table, task: Task) -> dict[str, object]:
+    """Where the seeds that the store still has redirected to."""
+    leads_to = dict(zip(moves["url"].to_pylist(), moves["location"].to_pylist(), strict=True))
+    landings = []
+    for url in task.read(tables.SCOPE)["url"].to_pylist():
+        while url := leads_to.pop(url, None):
+            landings.append(url)
+    return scope_rows(landings, False, task.settings(CrawlSettings))
+
+
+def keep_all(urls: pa.Table, task: Task) -> dict[str, object]:
+    """Less what is forgotten, and what only a removed seed led to."""
+    scope, copies = scope_for(urls, task), task.read(COPIES)
+    is_ours = [
+        reason == OUT_OF_SCOPE
+        or scope.objection(Request(url, Kind.SITEMAP if kind == Kind.SITEMAP else Kind.PAGE))
+        != OUT_OF_SCOPE
+        for url, kind, reason in zip(
+            *urls.select(["url", "kind", "reason"]).to_pydict().values(), strict=True
+        )
+    ]
+    urls = urls.filter(pa.array(is_ours, pa.bool_()))
+    urls = urls.filter(~matches(urls["url"], task.settings(PageSettings).forget))
+    task.emit(KEPT, copies.filter(pc.field("kind") == Kind.ROBOTS.value))
+
+    copies = copies.take(pc.index_in(urls["url"], copies["url"]))
+    stands = pc.or_(copies["part"].is_valid(), urls["body_hash"].is_valid())
+    task.emit(tables.URL_LOG, urls.filter(pc.invert(stands)))
+    columns = {name: urls[name] for name in urls.column_names}
+    columns |= {name: copies[name] for name in ("part", "directives")}
+    is_stale = pc.equal(urls["state"], State.STALE.value)
+    columns["state"] = pc.if_else(is_stale, State.STALE.value, State.FETCHED.value)
+    columns["reason"] = pc.if_else(is_stale, urls["reason"], None)
+    return pa.table(columns | {"hops": pa.repeat(0, len(urls))}).filter(stands)
+
+
+LAND = Step(
+    "land",
+    reads=MOVES,
+    map=lambda urls, task: urls.filter(pc.field("kind") == Kind.SEED.value).drop_null(),
+    key="url",
+    partitions=1,
+    reduce=follow_seeds,
+    shared=[tables.SCOPE],
+    appends=[tables.SCOPE],
+)
+KEEP_ALL = Step(
+    "keep all",
+    reads=BUCKETED_URLS,
+    reduce=keep_all,
+    aligned=[COPIES],
+    shared=[tables.SCOPE],
+    writes=[UNCHANGED],
+    appends=[tables.URL_LOG, KEPT],
+)
+STEPS = (LAND, KEEP_ALL)
