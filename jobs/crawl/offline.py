@@ -29,7 +29,7 @@ def follow_seeds(moves: pa.Table, task: Task) -> dict[str, object]:
     return scope_rows(landings, False, task.settings(CrawlSettings))
 
 
-def keep_all(urls: pa.Table, task: Task) -> dict[str, object]:
+def keep_all(urls: pa.Table, task: Task) -> pa.Table:
     """Less what is forgotten, and what only a removed seed led to."""
     scope, copies = scope_for(urls, task), task.read(COPIES)
     is_ours = [

@@ -22,10 +22,8 @@ def find_hosts_down(pages: pa.Table, task: Task) -> None:
     hosts = pages.group_by("host", use_threads=False).aggregate(counts)
     share = task.settings(CrawlSettings).max_outage_share
     for host in hosts.filter(pc.field("reason_count") > pc.field("count_all") * share).to_pylist():
-        stale, total = host["reason_count"], host["count_all"]
-        task.count(
-            f"_down {host['host']} did not give {stale:,} of its {total:,} pages ({host['reason_min']})"
-        )
+        stale, total, reason = host["reason_count"], host["count_all"], host["reason_min"]
+        task.count(f"_down {host['host']} did not give {stale:,} of its {total:,} pages ({reason})")
 
 
 JUDGE = Step(

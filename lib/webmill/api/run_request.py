@@ -8,6 +8,7 @@ from typing import Any
 
 from webmill import urls
 from webmill.api import settings as configuration
+from webmill.api.conf_file import read_conf
 from webmill.api.pipeline import _listed
 from webmill.api.settings import PathLike
 from webmill.api.sources import add_sources
@@ -33,7 +34,7 @@ class RunRequest:
         unset: Sequence[str] = (),
     ) -> None:
         self.folder = Folder(store)
-        listed, choices = configuration.read_conf(conf)
+        listed, choices = read_conf(conf)
         self.choices = choices | configuration.dotted(settings)
         self.settings = configuration.resolve(self.choices)
         self.conf_sources = list(map(_absolute, listed))

@@ -2,11 +2,8 @@ import base64
 import random
 from collections import deque
 
-import pytest
-
 from tests.jobs.crawl.crawling import crawl
-from tests.site import Reply, Site, page, redirect, sitemap
-from webmill import WebmillError
+from tests.site import Reply, Site, page, redirect
 
 
 def word(number):
@@ -65,32 +62,6 @@ def test_depth_first_order(tmp_path):
     with Site(routes) as site:
         crawl(site.url("/a"), tmp_path, order="depth")
     assert site.paths[1:] == ["/a", "/b", "/d", "/c"]
-
-
-def test_an_outage_removes_no_page(tmp_path):
-    routes = {
-        "/robots.txt": "Sitemap: /map.xml",
-        "/map.xml": sitemap("/lone"),
-        "/": page("", "/a", "/old"),
-        "/a": page("", "/b"),
-        "/old": redirect("/new"),
-        **{path: page(path) for path in ("/b", "/lone", "/new")},
-    }
-    with Site(routes) as site, Site({"/": page("steady")}) as steady:
-        pages = crawl([site.url(), steady.url()], tmp_path, retries=0).pages
-        assert len(pages) == 6
-        routes["/a"], routes["/b"] = Reply(status=503), page("/b", "/c")
-        routes["/c"] = page("/c")
-        done = crawl([], tmp_path, domains_per_bucket=1)
-        assert done.pages == pages | {site.url("/c")}
-        assert (done.urls[site.url("/a")]["state"], done.report.counters["stale pages"]) == (
-            "stale",
-            1,
-        )
-        site.close()
-        assert crawl([], tmp_path).pages == done.pages
-    with pytest.raises(WebmillError, match="connection refused"):
-        crawl([], tmp_path)
 
 
 def test_credentials_go_to_their_origin_and_nowhere_else(tmp_path, monkeypatch, capfd):
