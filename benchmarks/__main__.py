@@ -8,7 +8,11 @@ from benchmarks.isolation import run_isolated
 from benchmarks.measure import CORES
 from benchmarks.report import BenchmarkError, hardware, markdown, note
 
-COMPARISONS = ("crawl", "index", "search", "pagerank", "termsets", "scaling")
+COMPARISONS = (
+    *("crawl", "politeness", "rounds", "warc", "index", "search", "pagerank", "termsets"),
+    *("nightly", "quality", "pruning", "scaling"),
+    *("spark_index", "spark_pagerank", "spark_termsets", "spark_overhead", "spark_skew"),
+)
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from webmill.errors import WebmillError
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.origins import as_unchanged
-from webmill.refresh.settings import RefreshSettings
+from webmill.refresh.settings import PageSettings, RefreshSettings
 from webmill.sources.batches import Reader, Unparsed
 from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
@@ -22,7 +22,9 @@ from .unchanged import EARLIER_ORIGINS, KNOWN, PLACE_ORIGINS, pass_on_known, pla
 
 def list_sources(sources: pa.Table, task: Task) -> None:
     settings = task.settings(ReadSettings)
-    context = xxh3_64_hexdigest(f"{task.params['code']} {settings.model_dump_json()}".encode())
+    context = xxh3_64_hexdigest(
+        f"{task.params['code']} {settings} {task.settings(PageSettings)}".encode()
+    )
     for source in sources.to_pylist():
         location, prefix = source["location"], source["prefix"] or ""
         try:

@@ -10,7 +10,7 @@ from webmill.api.builder import Builder, RunReport
 from webmill.api.conf_file import read_conf
 from webmill.api.settings import Choices, PathLike
 from webmill.api.sources import add_sources
-from webmill.api.stages import DEFAULT_STAGES, jobs_for, lasting_name
+from webmill.api.stages import DEFAULT_STAGES, jobs_for, lasting_name, listed
 from webmill.engine.report import Watcher
 from webmill.engine.runners import start_runner
 from webmill.errors import UsageError
@@ -59,21 +59,17 @@ def run(
             watcher.message(f"Remembered: {', '.join(f'{k}={v}' for k, v in remembered.items())}")
         choices = remembered | choices
         resolved = configuration.resolve(choices)
-        further = [*resolved.store.also, *map(lasting_name, _listed(also))]
+        further = [*resolved.store.also, *map(lasting_name, listed(also))]
         choices["store.also"] = list(dict.fromkeys(further))
         if "pages.forget" not in unset:  # only that lets forgotten pages back in
             forgotten = [*previous.settings.get("pages.forget", ()), *resolved.pages.forget]
             choices["pages.forget"] = list(dict.fromkeys(forgotten))
         choices = _refresh_defaults(previous, all_sources, choices, watcher) | choices
 
-        stages = [*_listed(only), *_listed(also)] if only else [*DEFAULT_STAGES, *further]
+        stages = [*listed(only), *listed(also)] if only else [*DEFAULT_STAGES, *further]
         builder = Builder(writer, started, watcher)
         snapshot = builder.build(all_sources, configuration.resolve(choices), jobs_for(stages))
         return builder.commit(snapshot)
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _refresh_defaults(

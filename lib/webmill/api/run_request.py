@@ -9,10 +9,9 @@ from typing import Any
 from webmill import urls
 from webmill.api import settings as configuration
 from webmill.api.conf_file import read_conf
-from webmill.api.pipeline import _listed
 from webmill.api.settings import PathLike
 from webmill.api.sources import add_sources
-from webmill.api.stages import jobs_for
+from webmill.api.stages import jobs_for, listed
 from webmill.errors import UsageError
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
@@ -34,13 +33,13 @@ class RunRequest:
         unset: Sequence[str] = (),
     ) -> None:
         self.folder = Folder(store)
-        listed, choices = read_conf(conf)
+        conf_sources, choices = read_conf(conf)
         self.choices = choices | configuration.dotted(settings)
         self.settings = configuration.resolve(self.choices)
-        self.conf_sources = list(map(_absolute, listed))
+        self.conf_sources = list(map(_absolute, conf_sources))
         given = [sources] if isinstance(sources, str | os.PathLike) else sources
         self.given = list(map(_absolute, given))
-        self.only, self.also, self.unset = _listed(only), _listed(also), list(unset)
+        self.only, self.also, self.unset = listed(only), listed(also), list(unset)
         configuration.check_keys(unset)
         jobs_for([*self.only, *self.also])
         add_sources([], [source for source in self.new_sources if not is_s3(source)])

@@ -1,5 +1,7 @@
 """The stages that a user can ask for, and the jobs that they take."""
 
+from collections.abc import Sequence
+
 from webmill.engine import registry
 from webmill.errors import unknown
 
@@ -20,3 +22,7 @@ def jobs_for(stages: list[str]) -> list[str]:
 def lasting_name(stage: str) -> str:
     """A name that means the same from any working folder."""
     return registry.locate(stage).location if stage.endswith(".py") else stage
+
+
+def listed(stages: str | Sequence[str]) -> list[str]:
+    return [stages] if isinstance(stages, str) else list(stages)

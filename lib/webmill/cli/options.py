@@ -22,6 +22,19 @@ RunnerName = Annotated[str, Option(metavar="NAME", help="Where tasks run: local,
 Workers = Annotated[
     int | None, Option(metavar="N", help="How many tasks run at once.  [default: one a core]")
 ]
+Only = Annotated[
+    list[str] | None,
+    Option(metavar="STAGE", help="Run just what this needs: pages, index, ranks or a job."),
+]
+Also = Annotated[list[str] | None, Option(metavar="STAGE", help="Run this job too, from now on.")]
+Unset = Annotated[list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")]
+Fetch = Annotated[
+    bool | None,
+    Option(help="Ask the sites again.  [default: yes, unless only later jobs' settings changed]"),
+]
+AcceptChanges = Annotated[
+    bool, Option("--accept-changes", help="Go ahead even if a source would lose most of its pages.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
 
 
@@ -30,6 +43,11 @@ def split_assignment(option: str, assignment: str, form: str) -> tuple[str, str]
     if not equals:
         raise UsageError(f"{option} takes {form}, not {assignment!r}")
     return key.strip(), value
+
+
+def refresh_settings(fetch: bool | None, accept_changes: bool) -> dict[str, bool]:
+    settings = {} if fetch is None else {"refresh.fetch": fetch}
+    return settings | ({"refresh.accept_changes": True} if accept_changes else {})
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, Any]:

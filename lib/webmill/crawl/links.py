@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode, first_rows, flatten, numbers, owners
+from webmill.arrays import encode, first_rows, flatten, numbers, owners, sort_order
 from webmill.crawl.frontier import fold
 from webmill.crawl.orders import ORDERS, Links
 from webmill.crawl.parameters import Parameters
@@ -40,8 +40,11 @@ def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) ->
     scores = fold(codes, ORDERS[settings.order].score(links), settings)
 
     nearest = np.full(len(targets), np.iinfo(np.int64).max)
-    np.minimum.at(nearest, codes, numbers(pages["depth"]).astype(np.int64)[sources] << 32 | sources)
-    parents = pages.select(["url", "same_text", "same_words"]).take(nearest & 0xFFFFFFFF)
+    by_url, places = sort_order(pages["url"])  # ties must not follow the order of arrival
+    np.minimum.at(
+        nearest, codes, (numbers(pages["depth"]).astype(np.int64) << 32 | places)[sources]
+    )
+    parents = pages.select(["url", "same_text", "same_words"]).take(by_url[nearest & 0xFFFFFFFF])
     requests = {
         "url": targets,
         "kind": pc.if_else(is_action, Kind.ACTION.value, Kind.PAGE.value),

@@ -58,7 +58,7 @@ class Task(Protocol):
         """Count an input that was left out, and store why in the table `skipped`."""
 
     def claim(self, until: float) -> float | None:
-        """For a task with side effects, which a cluster may run twice.
+        """For a task with side effects, which a cluster may run twice. It must not shuffle.
 
         The first attempt gets None, and must end by the Unix time `until`. A later attempt gets
         the time that the first one gave.
@@ -136,8 +136,6 @@ class Run(Protocol):
 
     def partitions_for(self, *tables: Table) -> int:
         """How many partitions these tables need together. Steps that join them share this."""
-
-    def fits_one_task(self, table: Table) -> bool: ...
 
     def previous(self, table: Table) -> list[Part]:
         """The table's parts in the snapshot that this run follows."""

@@ -105,9 +105,6 @@ class RunningJob:
             ceil(sum(map(self.size, tables)) / self.settings(EngineSettings).partition_bytes) or 1
         )
 
-    def fits_one_task(self, table: Table) -> bool:
-        return self.size(table) <= self.settings(EngineSettings).task_bytes
-
     def previous(self, table: Table) -> list[Part]:
         self._record.fingerprint = None  # the result no longer follows from the inputs alone
         return [

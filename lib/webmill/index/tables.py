@@ -47,7 +47,7 @@ PAGES = Table(
     _PAGE | {"main_text": STRING, "language": STRING, "blocks": pa.large_list(BLOCK)},
     optional=("url", "title", "main_text", "language", "blocks"),
     open=True,
-    row_group_bytes=512 * KB,
+    row_group_bytes=128 * KB,
     compression="lz4",  # every snippet and every later job unpacks it
 )
 """main_text is stored as null where it is the whole text."""

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import webmill
 from webmill.cli import options
@@ -14,30 +14,17 @@ def run(
         list[str] | None,
         Argument(
             metavar="[SOURCE]...",
-            help="A URL, a file of URLs, a folder, or a JSONL, CSV or Parquet file.",
+            help="A URL, a file of URLs, a folder, a web archive or a file of records.",
         ),
     ] = None,
     store: options.Store = "store",
-    only: Annotated[
-        list[str] | None,
-        Option(metavar="STAGE", help="Run just what this needs: pages, index, ranks or a job."),
-    ] = None,
-    also: Annotated[list[str] | None, Option(metavar="STAGE", help="Run this job too.")] = None,
+    only: options.Only = None,
+    also: options.Also = None,
     conf: options.Conf = None,
     assignments: options.Assignments = None,
-    unset: Annotated[
-        list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")
-    ] = None,
-    fetch: Annotated[
-        bool | None,
-        Option(
-            help="Ask the sites again.  [default: yes, unless only later jobs' settings changed]"
-        ),
-    ] = None,
-    accept_changes: Annotated[
-        bool,
-        Option("--accept-changes", help="Go ahead even if a source would lose most of its pages."),
-    ] = False,
+    unset: options.Unset = None,
+    fetch: options.Fetch = None,
+    accept_changes: options.AcceptChanges = False,
     runner: options.RunnerName = "local",
     workers: options.Workers = None,
     as_json: options.AsJson = False,
@@ -48,9 +35,7 @@ def run(
     """
     from webmill.cli.run_report import show_run
 
-    settings = options.parse_settings(assignments)
-    settings |= {} if fetch is None else {"refresh.fetch": fetch}
-    settings |= {"refresh.accept_changes": True} if accept_changes else {}
+    settings = options.parse_settings(assignments) | options.refresh_settings(fetch, accept_changes)
     build = partial(
         webmill.run,
         sources or (),

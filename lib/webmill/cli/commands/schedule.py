@@ -43,10 +43,8 @@ def schedule(
         str | None, Option(metavar="COMMAND", help="A shell command, given the end of the log.")
     ] = None,
     log: Annotated[str | None, Option(metavar="FILE", help="Where runs add their output.")] = None,
-    only: Annotated[
-        list[str] | None, Option(metavar="STAGE", help="Run just what this needs.")
-    ] = None,
-    also: Annotated[list[str] | None, Option(metavar="STAGE", help="Run this job too.")] = None,
+    only: options.Only = None,
+    also: options.Also = None,
     conf: options.Conf = None,
     assignments: options.Assignments = None,
     runner: options.RunnerName = "local",

@@ -17,20 +17,13 @@ def submit(
         str | None,
         Option(metavar="CLUSTER", help="emr, emr-serverless, yarn or spark://HOST:7077."),
     ] = None,
-    only: Annotated[
-        list[str] | None, Option(metavar="STAGE", help="Run just what this needs.")
-    ] = None,
-    also: Annotated[list[str] | None, Option(metavar="STAGE", help="Run this job too.")] = None,
+    only: options.Only = None,
+    also: options.Also = None,
     conf: options.Conf = None,
     assignments: options.Assignments = None,
-    unset: Annotated[
-        list[str] | None, Option(metavar="KEY", help="Forget a remembered setting.")
-    ] = None,
-    fetch: Annotated[bool | None, Option(help="Ask the sites again, as for run.")] = None,
-    accept_changes: Annotated[
-        bool,
-        Option("--accept-changes", help="Go ahead even if a source would lose most of its pages."),
-    ] = False,
+    unset: options.Unset = None,
+    fetch: options.Fetch = None,
+    accept_changes: options.AcceptChanges = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print what would be sent, and send nothing.")
     ] = False,
@@ -44,9 +37,7 @@ def submit(
     from webmill.api import submit as api
     from webmill.cli.progress import Progress
 
-    settings = options.parse_settings(assignments)
-    settings |= {} if fetch is None else {"refresh.fetch": fetch}
-    settings |= {"refresh.accept_changes": True} if accept_changes else {}
+    settings = options.parse_settings(assignments) | options.refresh_settings(fetch, accept_changes)
     report = api.submit(
         sources or (),
         store,
