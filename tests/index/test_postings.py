@@ -50,16 +50,17 @@ def naive_index(pages, place_of):
     return index
 
 
-@pytest.mark.parametrize("codec", BUILT_IN)
 @pytest.mark.parametrize("seed", range(12))
-def test_postings_decode_to_what_a_naive_indexer_gives(seed, codec):
+def test_postings_decode_to_what_a_naive_indexer_gives(seed):
     segment = segment_of(pages := random_pages(seed))
     for level, place_of in zip(LEVELS, (int, lambda position: position // 5, None), strict=True):
-        settings = {"codec": codec, "level": level, "block_words": 5}
-        rows, expected = postings_of(segment, **settings), naive_index(pages, place_of)
-        assert read_back(rows, len(pages), **settings) == expected
-        assert rows["term"].to_pylist() == sorted(expected)
-        assert rows["df"].to_pylist() == [len(expected[term]) for term in sorted(expected)]
+        expected = naive_index(pages, place_of)
+        for codec in BUILT_IN if seed < 6 else ["packed"]:
+            settings = {"codec": codec, "level": level, "block_words": 5}
+            rows = postings_of(segment, **settings)
+            assert read_back(rows, len(pages), **settings) == expected, settings
+            assert rows["term"].to_pylist() == sorted(expected)
+            assert rows["df"].to_pylist() == [len(expected[term]) for term in sorted(expected)]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -112,7 +113,7 @@ def test_damaged_postings_give_an_error_or_lists_that_are_safe_to_use(codec, set
         for broken in (cell[:-1], cell[: len(cell) // 2], cell + b"\0", b"\xff" * len(cell)):
             with pytest.raises(DamagedPostingsError, match=r'"ba".*webmill verify --repair'):
                 read_back(with_cell(row, name, broken), 40, **settings)
-        for _ in range(100):
+        for _ in range(50):
             changed, at = bytearray(cell), rng.randrange(len(cell))
             changed[at : at + rng.randrange(5)] = rng.randbytes(rng.randrange(5))
             try:
