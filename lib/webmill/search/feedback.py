@@ -31,8 +31,8 @@ class Bags(NamedTuple):
 def bags_of(index: Index, pages: Array, stop_words: frozenset[str]) -> Bags:
     """Count the terms of each page's title and main text. It needs no forward index."""
     texts = [
-        f"{index.pages.value(page, 'title').as_py()}\n"
-        + index.pages.main_text(page).as_buffer()[:READ_BYTES].to_pybytes().decode(errors="ignore")
+        f"{index.pages.heading(page)[1]}\n"
+        + index.main_text(page)[:READ_BYTES].to_pybytes().decode(errors="ignore")
         for page in pages.tolist()
     ]
     tokens = tokenise_texts(texts, is_query=True)

@@ -59,6 +59,14 @@ class Index:
         number = int(find_sorted(wanted, self.ids)[0])
         return number if number >= 0 else None
 
+    def has_template(self, page: int) -> bool:
+        return bool(self.lengths[Field.TEMPLATE, page])
+
+    def main_text(self, page: int) -> pa.Buffer:
+        """The UTF-8 of a page's text without its template."""
+        main = self.pages.value(page, "main_text").as_buffer() if self.has_template(page) else None
+        return self.pages.value(page, "text").as_buffer() if main is None else main
+
     def has(self, table: Table) -> bool:
         return table.name in self._snapshot.tables
 

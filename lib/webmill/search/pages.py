@@ -15,6 +15,7 @@ from webmill.store.lookup import Lookup
 from webmill.store.parts import Part
 
 MAX_CACHED_BYTES = 256 * MB
+READ_SINGLY = 10
 
 
 class Pages:
@@ -28,6 +29,8 @@ class Pages:
         self._lookups: dict[int, Lookup] = {}
         self._cached: dict[tuple[int, int, str], pa.Array] = {}  # the last used comes last
         self._cached_bytes, self._lock = 0, Lock()
+        self._headings: dict[int, tuple[pa.Array, pa.Array]] = {}
+        self._asked = [0] * len(segments)
 
     @cached_property
     def own_columns(self) -> list[str]:
@@ -55,12 +58,16 @@ class Pages:
         return values[row]
 
     def heading(self, page: int) -> tuple[str | None, str]:
-        """A page's URL and title."""
-        return self.value(page, "url").as_py(), self.value(page, "title").as_py()
-
-    def main_text(self, page: int) -> pa.Scalar:
-        text = self.value(page, "main_text")
-        return text if text.is_valid else self.value(page, "text")
+        """A page's URL and title. Those of a segment that hits keep coming from are read whole."""
+        segment = bisect_right(self._firsts, page) - 1
+        self._asked[segment] += 1
+        if self._asked[segment] <= READ_SINGLY:
+            return self.value(page, "url").as_py(), self.value(page, "title").as_py()
+        if segment not in self._headings:
+            rows = self._open(segment).read(None, ["url", "title"])
+            self._headings[segment] = whole(rows["url"]), whole(rows["title"])
+        (urls, titles), row = self._headings[segment], page - self._firsts[segment]
+        return urls[row].as_py(), titles[row].as_py()
 
     def _open(self, segment: int) -> Lookup:
         if segment not in self._lookups:

@@ -20,10 +20,10 @@ def present(
     explanations: list[tuple[Share, ...]] | None,
 ) -> list[Hit]:
     words, value = _word_weights(plan, weights), index.pages.value
-    cut = _snippets(index, {page: index.pages.main_text(page) for page in pages}, words)
+    cut = _snippets(index, {page: index.main_text(page) for page in pages}, words)
     # The words may stand only in the template.
-    lacking = [p for p in pages if not cut[p].highlights and value(p, "main_text").is_valid]
-    again = _snippets(index, {page: value(page, "text") for page in lacking}, words)
+    lacking = [p for p in pages if not cut[p].highlights and index.has_template(p)]
+    again = _snippets(index, {page: value(page, "text").as_buffer() for page in lacking}, words)
     cut |= {page: snippet for page, snippet in again.items() if snippet.highlights}
     return [
         Hit(index.ids[page].as_py(), *index.pages.heading(page), score, *cut[page], shares)
@@ -45,13 +45,13 @@ def _word_weights(plan: Plan, weights: Array) -> dict[str, float]:
 
 
 def _snippets(
-    index: Index, texts: dict[int, pa.Scalar], words: dict[str, float]
+    index: Index, texts: dict[int, pa.Buffer], words: dict[str, float]
 ) -> dict[int, Snippet]:
     by_stemmer = defaultdict(list)
     for page in texts:
         by_stemmer[index.stemmers[index.page_stemmers[page]]].append(page)
     cut: dict[int, Snippet] = {}
     for stemmer, pages in by_stemmer.items():
-        found = snippets([texts[page].as_buffer() for page in pages], words, stemmer)
+        found = snippets([texts[page] for page in pages], words, stemmer)
         cut.update(zip(pages, found, strict=True))
     return cut
