@@ -27,7 +27,7 @@ def test_pages_of_hits_join_up(web):
 
 
 def test_an_explanation_names_terms_fields_and_pagerank(web, sample_store):
-    [hit] = web.search("sourdough", 1, explain=True)
+    [hit] = [h for h in web.search("sourdough", explain=True) if h.id.endswith("sourdough.html")]
     shares = {(share.term, share.source): share.score for share in hit.explanation}
     assert {("sourdough", field) for field in ("title", "main", "anchor", "url")} <= set(shares)
     assert sum(shares.values()) == pytest.approx(hit.score)

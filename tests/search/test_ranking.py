@@ -108,6 +108,14 @@ def test_pruning_changes_no_hit(collection, queries, k, model):
         assert explained == pytest.approx(hit.score, rel=1e-4, abs=1e-9)
 
 
+@given(runs, st.sampled_from(["default", "bm25", "dirichlet"]))
+def test_shortcuts_rank_as_the_planner_does(collection, run, model):
+    for query in (" AND ".join(run), f'"{" ".join(run)}"'):
+        assert scores(collection, query, model=model) == scores(
+            collection, f"({query})", model=model
+        )
+
+
 def test_what_is_in_memory_changes_no_hit(collection, monkeypatch):
     queries = [f'{word} OR "mill {word}"' for word in naive.WORDS[:20]]
     wanted = [collection.search(query) for query in queries]

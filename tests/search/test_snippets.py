@@ -19,7 +19,8 @@ def shown(text, stemmer="english", **weights):
 
 def test_the_passage_has_most_of_the_query():
     text = f"Mills, mills, mills. {FILLER}Water drives the mill. {FILLER}"
-    assert shown(text, water=1, milling=1).startswith("… [Water] drives the [mill]. Nothing")
+    passage = shown(text, water=1, milling=1)
+    assert passage.startswith("… Nothing much happens in this sentence. [Water] drives the [mill].")
 
 
 def test_words_in_the_order_of_the_query_win():

@@ -25,7 +25,7 @@ def explain(
                 shares[page].append(Share(None, clause.name, score))
             continue
         phrase = clause if isinstance(clause, Phrase) else Phrase((str(clause),))
-        [(found, counts)] = finder.find([phrase], model.tables)
+        _, found, counts = finder.find([phrase], model.tables)
         for page, score in scores.items():
             own = score if model.boosts is None else score / float(model.boosts[page])
             boosted[page] += score - own

@@ -6,14 +6,16 @@ in each page only the stem that it has in that page's language.
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import chain, repeat
 
 import numpy as np
 
 from webmill.arrays import offsets_of, owners
 from webmill.errors import WebmillError
 from webmill.kernel import Array
+from webmill.search.frequencies import merge, weigh
 from webmill.search.index import Index
-from webmill.search.lists import Lists, merge, weigh
+from webmill.search.lists import Lists
 from webmill.search.model import Frequencies, Model
 from webmill.search.postings import Postings
 from webmill.text.analyser import terms_of
@@ -39,7 +41,7 @@ class Impacts:
         self._forget()
 
     def lists_of(self, words: Sequence[str]) -> list[tuple[int, ...]]:
-        """For each word, its list under each stemmer. What is not yet in `lists` is read."""
+        """For each word, lists that share no page. What is not yet in `lists` is read."""
         if self.lists.used[2] > MAX_POSTINGS and not self._has_all:
             self._forget()
         if len(self._by_word) > MAX_WORDS:
@@ -48,10 +50,17 @@ class Impacts:
             stems = [terms_of(new, stemmer) for stemmer in self._index.stemmers]
             if not self._has_all and (missing := set().union(*stems).difference(self._firsts)):
                 self._read(missing)
-            firsts = np.array([[self._firsts.get(term, 0) for term in terms] for terms in stems]).T
-            numbers = firsts + np.arange(len(stems))
-            numbers[(firsts == 0) | (self.lists.df[numbers * (firsts > 0)] == 0)] = 0
-            self._by_word.update(zip(new, map(tuple, numbers.tolist()), strict=True))
+            found = map(self._firsts.get, chain(*stems), repeat(0))
+            firsts = np.fromiter(found, np.int64).reshape(len(stems), -1).T
+            numbers = (firsts + np.arange(len(stems))) * (firsts > 0)
+            numbers *= self.lists.df[numbers] > 0
+            keys = [row.tobytes() for row in numbers]  # the forms of a word share their lists
+            if fresh := {key: n for n, key in enumerate(keys) if key not in self._by_stems}:
+                rows = self.lists.united(numbers[[*fresh.values()]]).tolist()
+                self._by_stems.update(
+                    zip(fresh, (tuple(filter(None, r)) for r in rows), strict=True)
+                )
+            self._by_word.update(zip(new, map(self._by_stems.__getitem__, keys), strict=True))
         return list(map(self._by_word.__getitem__, words))
 
     def read_all(self) -> None:
@@ -73,6 +82,7 @@ class Impacts:
     def _forget(self) -> None:
         self._firsts: dict[str, int] = {}
         self._by_word: dict[str, tuple[int, ...]] = {}
+        self._by_stems: dict[bytes, tuple[int, ...]] = {}
         self.lists = Lists(self._index.page_count)
 
     def _read(self, terms: set[str] | None) -> None:

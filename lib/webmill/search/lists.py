@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from webmill.kernel import Array, kernel
+from webmill.kernel import Array, count_ones, kernel, signed, trailing_zeros
 
 RANGE_BITS = 4
 RANGE = 1 << RANGE_BITS  # one cache line of impacts
@@ -34,11 +34,28 @@ class Lists:
         dense = int(np.count_nonzero(starts[1:] - starts[:-1] >= self.page_ranges))
         ranges, postings = ranges + len(pages) + 1, postings + len(pages)
         room = (first + len(starts), *[ranges] * 4, postings + dense * self.page_ranges * RANGE)
-        self.arrays = tuple(map(_with_room, self.arrays, room))
-        self.df = _with_room(self.df, first + len(df))
+        self.arrays = tuple(map(with_room, self.arrays, room))
+        self.df = with_room(self.df, first + len(df))
         self.df[first : first + len(df)] = df
         self.used = _append(starts, pages, impacts, self.page_ranges, *self.used, *self.arrays)
         return first
+
+    def united(self, numbers: Array) -> Array:
+        """Given rows of lists that share no page, rows in which the sparse ones have become one.
+
+        A row's lists come first and in descending order, and zeros fill it up.
+        """
+        first_ranges, df = self.arrays[0], self.df[numbers]
+        is_sparse = (first_ranges[numbers + 1] - first_ranges[numbers] < self.page_ranges) & (
+            df > 0
+        )
+        is_sparse &= is_sparse.sum(axis=1, keepdims=True) > 1
+        kept = numbers * ((df > 0) & ~is_sparse)
+        if len(rows := is_sparse.any(axis=1).nonzero()[0]):
+            sparse, df = (numbers * is_sparse)[rows], (df * is_sparse)[rows].sum(axis=1)
+            first = self.append(*_unite(sparse, self.page_ranges, self.arrays), df)
+            kept[rows, is_sparse[rows].argmax(axis=1)] = first + np.arange(len(rows))
+        return -np.sort(-kept, axis=1)[:, : np.count_nonzero(kept, axis=1).max(initial=1)]
 
     def impact(self, number: int, page: int) -> float:
         """0 if the list lacks the page."""
@@ -52,7 +69,7 @@ class Lists:
         return float(impacts[first_postings[entry] + (place if is_dense else before)])
 
 
-def _with_room(array: Array, size: int) -> Array:
+def with_room(array: Array, size: int) -> Array:
     if len(array) >= size:
         return array
     larger = np.empty(max(size, 2 * len(array)), array.dtype)
@@ -102,40 +119,35 @@ def _append(
 
 
 @kernel
-def weigh(pages: Array, counts: Array, scales: Array) -> Array:
-    """Each posting's counts, scaled by field and page, and added up."""
-    frequencies = np.zeros(pages.size)
-    for field in range(len(counts)):
-        for i in range(pages.size):
-            if counts[field, i]:
-                frequencies[i] += counts[field, i] * scales[field, pages[i]]
-    return frequencies
-
-
-@kernel
-def merge(
-    starts: Array,
-    pages: Array,
-    values: Array,
-    other_starts: Array,
-    other_pages: Array,
-    other_values: Array,
-) -> tuple[Array, Array, Array]:
-    """Unite two sets of lists term by term, adding the values of a page that is in both."""
-    all_starts = np.zeros(starts.size, np.int64)
-    all_pages = np.empty(pages.size + other_pages.size, np.uint32)
-    sums, size, i, j = np.zeros(all_pages.size), 0, 0, 0
-    for term in range(1, starts.size):
-        while i < starts[term] or j < other_starts[term]:
-            page = pages[i] if i < starts[term] else 1 << 32
-            other_page = other_pages[j] if j < other_starts[term] else 1 << 32
-            all_pages[size] = min(page, other_page)
-            if page <= other_page:
-                sums[size] += values[i]
-                i += 1
-            if other_page <= page:
-                sums[size] += other_values[j]
-                j += 1
-            size += 1
-        all_starts[term] = size
-    return all_starts, all_pages[:size], sums[:size]
+def _unite(rows: Array, page_ranges: int, lists: tuple[Array, ...]) -> tuple[Array, Array, Array]:
+    """The starts, pages and impacts of the union of each row of sparse lists."""
+    first_ranges, numbers, _, masks, first_postings, impacts = lists
+    size = 0
+    for number in rows.ravel():
+        for entry in range(first_ranges[number], first_ranges[number + 1]):
+            size += count_ones(signed(masks[entry]))
+    starts, pages, given = (
+        np.zeros(len(rows) + 1, np.int64),
+        np.empty(size, np.uint32),
+        np.empty(size, np.float32),
+    )
+    by_page, present = (
+        np.empty(page_ranges * RANGE, np.float32),
+        np.zeros(page_ranges // 4 + 1, np.int64),
+    )
+    size = 0
+    for row in range(len(rows)):
+        for number in rows[row]:
+            for entry in range(first_ranges[number], first_ranges[number + 1]):
+                mask, posting = signed(masks[entry]), first_postings[entry]
+                present[numbers[entry] // 4] |= mask << (numbers[entry] % 4 * RANGE)
+                while mask:
+                    by_page[numbers[entry] * RANGE + trailing_zeros(mask)] = impacts[posting]
+                    mask, posting = mask & (mask - 1), posting + 1
+        for word in range(present.size):
+            while present[word]:
+                pages[size] = word * 4 * RANGE + trailing_zeros(present[word])
+                given[size], size = by_page[pages[size]], size + 1
+                present[word] &= present[word] - 1
+        starts[row + 1] = size
+    return starts, pages, given

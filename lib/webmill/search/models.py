@@ -9,8 +9,8 @@ from webmill import plugins
 from webmill.arrays import owners
 from webmill.errors import UsageError, unknown
 from webmill.kernel import Array
+from webmill.search.frequencies import weigh
 from webmill.search.index import Index
-from webmill.search.lists import weigh
 from webmill.search.model import Frequencies, Model, QueryTerms, given_or
 from webmill.search.settings import SearchSettings
 from webmill.text.fields import Field

@@ -33,8 +33,6 @@ SYNTAX = re.compile(r"""["“„(:*^+-]|AND|OR|NOT|NEAR|&&|\|\|""")
 
 def is_prose(typed: str) -> bool:
     """Whether any brackets, signs and quotes are likely to be mere punctuation."""
-    if not SYNTAX.search(typed):
-        return True
     return bool(PROSE.search(QUOTED.sub('""', typed)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from webmill.kernel import Array
 from webmill.search.clauses import Bonus, Clause, Filter, Phrase, Plan
 from webmill.search.filters import Filters
 from webmill.search.finder import Finder
+from webmill.search.frequencies import weigh
 from webmill.search.impacts import LEAST, Impacts, checked
 from webmill.search.index import Index
-from webmill.search.lists import weigh
 from webmill.search.model import Frequencies, Model, QueryTerms
 from webmill.search.planner import STOP_WORD_WEIGHT, check_length
 from webmill.search.top_pages import top_pages
@@ -78,8 +79,8 @@ class Ranker:
         return [*plan.scored, (self.prior, 0.0)] if self.prior and plan.program else plan.scored
 
     def df(self, words: Sequence[str]) -> Array:
-        lists = np.array(self.impacts.lists_of(words), np.int64)
-        return np.asarray(self.impacts.lists.df[lists].sum(axis=-1) if words else np.zeros(0))
+        table = _padded(self.impacts.lists_of(words))
+        return np.asarray(self.impacts.lists.df[table].sum(axis=1))
 
     def impacts_in(self, clause: Clause, pages: list[int]) -> list[float]:
         with self._lists_of([clause]) as [row]:
@@ -93,7 +94,7 @@ class Ranker:
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
         totals = np.zeros(query_count, np.int64)
         with self._lists_of(clauses) as rows:
-            table = np.array(rows, np.int64).reshape(len(rows), len(self._index.stemmers))
+            table = _padded(rows)
             weights = self._weights(clauses, rows, table, terms)
             term, stemmer = np.nonzero(table[terms.clauses] * (weights > 0)[:, None])
             scored = term.searchsorted(terms.starts), table[terms.clauses[term], stemmer]
@@ -127,32 +128,32 @@ class Ranker:
 
     @contextmanager
     def _lists_of(self, clauses: Sequence[Clause]) -> Iterator[list[tuple[int, ...]]]:
-        """The lists of each clause, one for each stemmer. Those of words outlive the block."""
+        """The lists of each clause. Those of words outlive the block."""
         words = [clause for clause in clauses if isinstance(clause, str)]
         rows = self.impacts.lists_of(words)
         if len(words) == len(clauses):
             yield rows
             return
-        lists, padding = self.impacts.lists, (0,) * (len(self._index.stemmers) - 1)
+        lists = self.impacts.lists
         used, by_clause = lists.used, dict[Clause, tuple[int, ...]](zip(words, rows, strict=True))
         try:
             if phrases := [clause for clause in clauses if isinstance(clause, Phrase)]:
                 first = self._append_phrases(phrases)
-                by_clause |= {phrase: (n, *padding) for n, phrase in enumerate(phrases, first)}
+                by_clause |= {phrase: (n,) for n, phrase in enumerate(phrases, first)}
             for clause in clauses:
                 if isinstance(clause, Filter | Bonus):
-                    by_clause[clause] = (self._append_fixed(clause), *padding)
+                    by_clause[clause] = (self._append_fixed(clause),)
             yield [by_clause[clause] for clause in clauses]
         finally:
             lists.used = used
 
     def _append_phrases(self, phrases: list[Phrase]) -> int:
-        found = self._finder.find(phrases, self.model.tables)
-        tf = [
-            weigh(*ours, self.scales(phrase)) for phrase, ours in zip(phrases, found, strict=True)
-        ]
-        pages = np.concatenate([pages for pages, _ in found])
-        postings = Frequencies(offsets_of([*map(len, tf)]), pages, np.concatenate(tf))
+        starts, pages, counts = self._finder.find(phrases, self.model.tables)
+        tf = weigh(pages, counts, self.model.scales)
+        for n in (n for n, phrase in enumerate(phrases) if phrase.field):
+            ours = slice(starts[n], starts[n + 1])
+            tf[ours] = weigh(pages[ours], counts[:, ours].copy(), self.scales(phrases[n]))
+        postings = Frequencies(starts, pages, tf)
         starts, pages, impacts = self.impacts.of(postings)
         return self.impacts.lists.append(starts, pages, impacts, starts[1:] - starts[:-1])
 
@@ -166,3 +167,9 @@ class Ranker:
         scores = clause.scores if isinstance(clause, Bonus) else np.zeros(len(pages))
         starts = np.array([0, len(pages)])
         return self.impacts.lists.append(starts, pages, scores.astype(np.float32), np.zeros(1))
+
+
+def _padded(rows: list[tuple[int, ...]]) -> Array:
+    """Fill the rows up with list 0, which is empty."""
+    columns = list(zip_longest(*rows, fillvalue=0)) or [(0,) * len(rows)]
+    return np.array(columns, np.int64).T.copy()

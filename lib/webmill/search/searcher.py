@@ -1,5 +1,6 @@
 """From the text of queries to their hits."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from threading import RLock
 
@@ -16,12 +17,14 @@ from webmill.search.finder import Finder
 from webmill.search.heap import SMALLEST
 from webmill.search.hits import Hits
 from webmill.search.index import Index
+from webmill.search.model import Model
 from webmill.search.models import find_model
 from webmill.search.planner import plan_queries
 from webmill.search.presenting import present
 from webmill.search.query import Query
-from webmill.search.ranker import Ranker
+from webmill.search.ranker import Ranker, Ranking
 from webmill.search.settings import SearchSettings
+from webmill.search.shortcuts import has_shortcut, plan_shortcuts
 from webmill.search.suggestions import completions, did_you_mean
 from webmill.search.vocabulary import Completion, Vocabulary
 from webmill.text.analyser import tokenise_texts
@@ -46,7 +49,7 @@ class Searcher:
             ranker.impacts.read_all()
             if self._index.has_positions and (with_positions or ranker.model.rewards_nearness):
                 for table in ranker.model.tables:
-                    self._finder.occurrences(table).load(None)
+                    self._finder.occurrences(table).read_all()
 
     def search(
         self, query: str, k: int, offset: int, model: str, expand: bool, explains: bool
@@ -83,24 +86,26 @@ class Searcher:
         ranker = self._ranker(model)
         shape = (len(queries), max(min(k, self._index.page_count), 1))
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
-        is_formal = [not parser.is_prose(q) if operators is None else operators for q in queries]
-        is_plain = not (expand or ranker.model.rewards_nearness or ranker.prior)
-        needs_plan = np.array(is_formal, bool) | (not is_plain)
-        if len(bags := np.flatnonzero(~needs_plan)):
-            tokens = tokenise_texts([queries[n] for n in bags.tolist()], is_query=True)
-            with self._lock:
-                pages[bags], scores[bags], _, _ = ranker.rank_words(tokens, k)
-        planned = np.flatnonzero(needs_plan).tolist()
-        for first in range(0, len(planned), PLANNED_AT_ONCE):
-            ours = planned[first : first + PLANNED_AT_ONCE]
-            plans = self._plans(
-                [self._parse(queries[n], is_formal[n]) for n in ours], ranker, expand
-            )
-            with self._lock:
-                pages[ours], scores[ours], _, _ = ranker.rank(plans, k)
+        for route, numbers in _routes(queries, ranker.model, expand, operators).items():
+            step = len(numbers) if route == "bag" else PLANNED_AT_ONCE
+            for first in range(0, len(numbers), step):
+                ours = numbers[first : first + step]
+                ranking = self._rank_by(route, [queries[n] for n in ours], ranker, k, expand)
+                pages[ours], scores[ours] = ranking.pages, ranking.scores
         query, place = np.nonzero(scores)
         ids, kept = self._index.ids.take(pages[query, place]), _shown(scores[query, place])
         return pa.table({"query": query, "rank": place + 1, "id": ids, "score": kept})
+
+    def _rank_by(
+        self, route: str, queries: list[str], ranker: Ranker, k: int, expand: bool
+    ) -> Ranking:
+        with self._lock:
+            if route == "bag":
+                return ranker.rank_words(tokenise_texts(queries, is_query=True), k)
+            if route == "shortcut":
+                return ranker.rank(plan_shortcuts(queries, ranker.model), k)
+            parsed = [self._parse(query, route == "formal") for query in queries]
+            return ranker.rank(self._plans(parsed, ranker, expand), k)
 
     def _ranker(self, name: str) -> Ranker:
         with self._lock:
@@ -136,6 +141,23 @@ class Searcher:
             shares = explain(plan, weights, pages, ranker, self._finder) if explains else None
         hits = present(self._index, plan, weights, pages, _shown(scores[shown]).tolist(), shares)
         return Hits(hits, int(total))
+
+
+def _routes(
+    queries: Sequence[str], model: Model, expand: bool, operators: bool | None
+) -> dict[str, list[int]]:
+    """Sort the queries by the least work that gives their hits."""
+    routes = defaultdict(list)
+    prose = "prose" if expand or model.rewards_nearness or model.prior is not None else "bag"
+    for number, query in enumerate(queries):
+        if operators is False or (operators is None and not parser.SYNTAX.search(query)):
+            route = prose
+        elif not expand and has_shortcut(query, model):
+            route = "shortcut"
+        else:
+            route = "formal" if operators or not parser.is_prose(query) else prose
+        routes[route].append(number)
+    return routes
 
 
 def _check_paging(k: int, offset: int) -> None:

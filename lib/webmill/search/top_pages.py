@@ -82,7 +82,11 @@ def top_pages(
 
         bounds[:] = 0
         for t in range(terms.size):
-            if first_ranges[terms[t] + 1] - first_ranges[terms[t]] < range_count:
+            first, end = first_ranges[terms[t]], first_ranges[terms[t] + 1]
+            if end - first < range_count // RANGE:
+                for number in range_numbers[first:end]:
+                    entries[t, number] = 0
+            elif end - first < range_count:
                 entries[t] = 0
 
 
