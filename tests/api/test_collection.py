@@ -8,6 +8,7 @@ import webmill
 from tests.search.stores import LIBRARY, ids, store_of
 from tests.support import found, write_jsonl
 from webmill import UsageError, WebmillError
+from webmill.api.why import why
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,11 @@ def test_expansion_widens_a_query_but_keeps_its_demands(web):
         assert sorted(ids(web.search(query, 1000, expand=True))) == found(web, query)
     [hit] = web.search("fantail", 1, expand=True, explain=True)
     assert sum(share.score for share in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
+
+
+def test_why_tells_of_a_hit(web, sample_store):
+    [hit] = web.search("fantail", 1)
+    assert web.why(hit.id) == why(hit.id, sample_store)
 
 
 def test_threads_get_the_same_hits(web, sample_store):

@@ -16,6 +16,7 @@ from webmill.store.parts import read_part
 from webmill.store.snapshot import Snapshot, newest_snapshot
 
 if TYPE_CHECKING:
+    from webmill.api.why import Story
     from webmill.search.hits import Hits
     from webmill.search.searcher import Searcher
     from webmill.search.vocabulary import Completion
@@ -116,6 +117,12 @@ class Collection:
     def complete(self, prefix: str, k: int = 10) -> list["Completion"]:
         """Finish the last word: pairs of text and the pages that have the word, most first."""
         return self._ask(lambda: self._searcher.complete(prefix, k))
+
+    def why(self, url: str) -> "Story":
+        """What became of a URL, or of the page with this id, in the store's newest snapshot."""
+        from webmill.api.why import why
+
+        return why(url, self._folder.location)
 
     def preload(self, *, model: str = "default", positions: bool = False) -> None:
         """Decode the whole index into memory, so that no later ranking waits for a file.

@@ -5,6 +5,7 @@ import numpy as np
 from webmill.kernel import Array, grown, inline, kernel, signed, unsigned
 
 STRIDE = 16  # occurrences that one vector instruction compares
+LEAP = 2  # passing over fewer occurrences than this saves nothing
 
 # A row of the result: a phrase, a page, and its counts in the page's opening field and in the rest.
 PHRASE, PAGE, OPENING, REST = range(4)
@@ -112,14 +113,15 @@ def _followed_by(ours: Array, theirs: Array, distance: int, kept: Array) -> int:
     """Keep our occurrences that have one of theirs at a distance, which may be negative."""
     count = at = i = 0
     while i < ours.size:
-        place = ours[unsigned(i)]
+        place, i = ours[unsigned(i)], i + 1
         at = _first_at_least(theirs, at, theirs.size, signed(place) + distance)
         if at == theirs.size:
             break
         possible = signed(theirs[unsigned(at)]) - distance
         kept[unsigned(count)] = place
         count += possible == place
-        i = _first_at_least(ours, i + 1, ours.size, possible)
+        if i + LEAP < ours.size and ours[unsigned(i + LEAP)] < possible:
+            i = _first_at_least(ours, i + LEAP, ours.size, possible)
     return count
 
 
