@@ -1,7 +1,6 @@
 """Read a store: search it, and query its tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
@@ -37,6 +36,7 @@ class Collection:
                 f"there is no store at {store}: build one with webmill run SOURCE -s {store}"
             )
         self._choices = choices
+        self._opened: tuple[Snapshot, Searcher] | None = None
         self._adopt(snapshot)
 
     @property
@@ -134,7 +134,6 @@ class Collection:
     def _adopt(self, snapshot: Snapshot) -> None:
         self._settings = configuration.resolve(snapshot.settings | self._choices)
         self._snapshot = snapshot
-        vars(self).pop("_searcher", None)
 
     def _ask(self, question: Callable[[], T]) -> T:
         """If gc has removed a part of our snapshot, move on to the newest and ask again."""
@@ -153,15 +152,20 @@ class Collection:
         present = self._folder.sizes("data")
         return any(part.name not in present for parts in snapshot.tables.values() for part in parts)
 
-    @cached_property
+    @property
     def _searcher(self) -> "Searcher":
+        if not (self._opened and self._opened[0] is self._snapshot):
+            self._opened = self._snapshot, self._open_searcher(self._snapshot)
+        return self._opened[1]
+
+    def _open_searcher(self, snapshot: Snapshot) -> "Searcher":
         # Numba takes a moment to load, so only a search imports what needs it.
         from webmill.index.decode import Decoder
         from webmill.search.index import Index
         from webmill.search.searcher import Searcher
 
         settings = self._settings
-        index = Index(self._folder, self._snapshot, settings.text, Decoder(settings.postings))
+        index = Index(self._folder, snapshot, settings.text, Decoder(settings.postings))
         return Searcher(index, settings.search)
 
 

@@ -28,6 +28,8 @@ Expand = Callable[[str], list[tuple[str, ...]]]
 
 
 class Occurrences:
+    _laid: Array
+
     def __init__(self, index: Index, table: Table) -> None:
         self._index, self._table = index, table
         # A page has an opening field and then the rest. Each title, path and link is followed by
@@ -80,7 +82,8 @@ class Occurrences:
 
     def _forget(self) -> None:
         """Term t stands at laid[bounds[t]:bounds[t + 1]]. Term 0 stands nowhere."""
-        self._laid, self._bounds, self._count = self._starts[:0].copy(), np.zeros(2, np.int64), 1
+        self._laid = self._starts[:0].copy()
+        self._bounds, self._count = np.zeros(2, np.int64), 1
         self._numbers: dict[str | tuple[str, ...], int] = {}
         self._by_word: dict[str, Array] = {}
 

@@ -21,6 +21,7 @@ TOKEN = re.compile(
 )
 OPERATORS = {"AND": "AND", "&&": "AND", "OR": "OR", "||": "OR", "NOT": "NOT"}
 NEAR = re.compile(r"NEAR(?:/(\d{1,6}))?")
+FLAG = re.compile(r"\s*-(\w|[A-Z]\w+)\s*")  # -l or -Wall, by itself, is something to look for
 DEFAULT_SLOP = 10
 MAX_DEPTH = 32  # brackets inside more than so many are passed over
 
@@ -42,11 +43,10 @@ def parse_prose(typed: str) -> Query:
 
 
 def parse(typed: str, is_field: Callable[[str], bool]) -> Query:
+    if FLAG.fullmatch(typed):
+        return parse_prose(typed)
     parser = _Parser(typed, is_field)
-    root = parser.group("", 0)
-    if not (root.required or root.optional) and typed.lstrip().startswith("-"):
-        return parse_prose(typed)  # -Wall is something to look for
-    return Query(root, parser.texts)
+    return Query(parser.group("", 0), parser.texts)
 
 
 class _Parser:

@@ -1,5 +1,6 @@
 """Turn the trees of queries into plans: which pages match, and what adds to their scores."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeGuard
@@ -20,8 +21,10 @@ from webmill.search.model import Model
 from webmill.search.query import Group, Node, Query, Text
 from webmill.search.settings import MAX_WEIGHT
 from webmill.text.analyser import tokenise_texts
+from webmill.text.characters import UNSPACED_RANGES
 
 MAX_QUERY_WORDS = 4096
+UNSPACED_SCRIPT = re.compile("[" + "".join(f"{a:c}-{z:c}" for a, z in UNSPACED_RANGES) + "]")
 # Enough for "the who" and "vitamin a" to find their pages; too little to steer a question.
 STOP_WORD_WEIGHT = 0.05
 # Where a model rewards nearness: the parts of an identifier or a phrase, whose whole has 1; and
@@ -146,7 +149,10 @@ class _Planner:
 
 
 def _is_bare(node: Node) -> TypeGuard[Text]:
-    return isinstance(node, Text) and node.text.isascii() and node.text[-1] != "*"
+    """Whether it is plain words, in a script whose neighbours in a query are so in a page."""
+    if not isinstance(node, Text) or node.is_quoted or node.field or node.text.endswith("*"):
+        return False
+    return node.text.isascii() or not UNSPACED_SCRIPT.search(node.text)
 
 
 def _joined(programs: list[Program], operator: int) -> Program:

@@ -1,6 +1,7 @@
 """Make hits of ranked pages: their titles, addresses and snippets."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import pyarrow as pa
 
@@ -10,27 +11,25 @@ from webmill.search.hits import Hit, Share
 from webmill.search.index import Index
 from webmill.search.snippets import Snippet, snippets
 
+CUT_AT_ONCE = 32  # their whole texts are in memory together
 
-def present(
-    index: Index,
-    plan: Plan,
-    weights: Array,
-    pages: list[int],
-    scores: list[float],
-    explanations: list[tuple[Share, ...]] | None,
-) -> list[Hit]:
-    words, value = _word_weights(plan, weights), index.pages.value
-    cut = _snippets(index, {page: index.main_text(page) for page in pages}, words)
-    # The words may stand only in the template.
-    lacking = [p for p in pages if not cut[p].highlights and index.has_template(p)]
-    again = _snippets(index, {page: value(page, "text").as_buffer() for page in lacking}, words)
-    cut |= {page: snippet for page, snippet in again.items() if snippet.highlights}
-    return [
-        Hit(index.ids[page].as_py(), *index.pages.heading(page), score, *cut[page], shares)
-        for page, score, shares in zip(
-            pages, scores, explanations or [()] * len(pages), strict=True
-        )
-    ]
+Scored = tuple[int, float, tuple[Share, ...]]
+"""A page, its score and its explanation."""
+
+
+def present(index: Index, plan: Plan, weights: Array, ranked: list[Scored]) -> Iterator[Hit]:
+    words = _word_weights(plan, weights)
+    for first in range(0, len(ranked), CUT_AT_ONCE):
+        ours = ranked[first : first + CUT_AT_ONCE]
+        cut = _snippets(index, {page: index.main_text(page) for page, _, _ in ours}, words)
+        # The words may stand only in the template.
+        lacking = [page for page in cut if not cut[page].highlights and index.has_template(page)]
+        texts = {page: index.pages.value(page, "text").as_buffer() for page in lacking}
+        cut |= {p: other for p, other in _snippets(index, texts, words).items() if other.highlights}
+        for page, score, shares in ours:
+            yield Hit(
+                index.ids[page].as_py(), *index.pages.heading(page), score, *cut[page], shares
+            )
 
 
 def _word_weights(plan: Plan, weights: Array) -> dict[str, float]:

@@ -139,7 +139,8 @@ class Searcher:
             shown = slice(offset, np.count_nonzero(scores))
             pages = pages[shown].tolist()
             shares = explain(plan, weights, pages, ranker, self._finder) if explains else None
-        hits = present(self._index, plan, weights, pages, _shown(scores[shown]).tolist(), shares)
+        rows = zip(pages, _shown(scores[shown]).tolist(), shares or [()] * len(pages), strict=True)
+        hits = present(self._index, plan, weights, list(rows))
         return Hits(hits, int(total))
 
 
