@@ -61,9 +61,9 @@ def test_expansion_widens_a_query_but_keeps_its_demands(web):
     assert sum(share.score for share in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
 
 
-def test_why_tells_of_a_hit(web, sample_store):
-    [hit] = web.search("fantail", 1)
-    assert web.why(hit.id) == why(hit.id, sample_store)
+def test_why_tells_of_a_page():
+    library = webmill.open(store_of(LIBRARY))
+    assert library.why("rye") == why("rye", store_of(LIBRARY)) != library.why("absent")
 
 
 def test_threads_get_the_same_hits(web, sample_store):
