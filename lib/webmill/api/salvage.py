@@ -6,13 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.api.upkeep import Upkeep
+from webmill.arrays import encode, first_rows
+from webmill.crawl.tables import RESPONSES, URLS, Kind, State
 from webmill.graph.tables import OUTLINKS
 from webmill.index.tables import ADDRESSES, ORIGINS, PAGES, SEGMENTS
 from webmill.refresh.census import CENSUS
 from webmill.refresh.origins import stamp
 from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot
-from webmill.table import Table
+from webmill.table import STRING, Table
 
 # The tables that hold a segment's pages, with the column that has a page's id.
 SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id"}
@@ -20,6 +22,8 @@ SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id"}
 
 def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     """The snapshot without its damaged parts, and with as many of its pages as can be had."""
+    if any(part.name in damaged for part in snapshot.tables.get(URLS.name, ())):
+        snapshot = _with_urls(upkeep, snapshot, snapshot.without(damaged))
     ours = {table.name for table in (*SEGMENTED, SEGMENTS)}
     wanted = {
         (table, part.digest)
@@ -43,6 +47,31 @@ def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     for segment in {part.partition for part in parts if part.name in damaged}:
         whole = _with_segment_from(upkeep, whole, fresh, segment)
     return _to_be_read_again(upkeep, whole)
+
+
+def _with_urls(upkeep: Upkeep, snapshot: Snapshot, whole: Snapshot) -> Snapshot:
+    """List again each URL that has a stored response or a page, or the crawl would drop it."""
+
+    def rows(table: Table, where: pc.Expression | None = None) -> pa.Table:
+        return read_parts(upkeep.folder, table, whole.tables[table.name], where)
+
+    answers = rows(
+        RESPONSES.only(*(name for name in URLS.columns if name in RESPONSES.columns)),
+        pc.field("kind") != Kind.ROBOTS.value,
+    )
+    local = pa.array(
+        [source.location for source in snapshot.sources if source.prefix is not None], STRING
+    )
+    pages = rows(ORIGINS.only("url", "source"), ~pc.field("source").isin(local))
+    guesses = {"kind": Kind.PAGE.value, "depth": 0, "state": State.FETCHED.value, "body_hash": 0}
+    for name, value in guesses.items():
+        pages = pages.append_column(name, pa.repeat(value, len(pages)))
+    # Of a URL's responses, the last one counts.
+    urls = pa.concat_tables(
+        [rows(URLS), URLS.conform(answers[::-1] if len(answers) else answers), URLS.conform(pages)]
+    )
+    part = upkeep.write(URLS, urls.take(first_rows(encode(urls["url"])[0])).sort_by("url"))
+    return replace(snapshot, tables=snapshot.tables | {URLS.name: [part]})
 
 
 def _as_one_segment(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:

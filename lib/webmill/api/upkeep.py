@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from webmill.api import settings as configuration
 from webmill.api.builder import Builder
 from webmill.api.settings import Choices, PathLike
+from webmill.crawl.tables import URLS
 from webmill.engine import registry
 from webmill.engine.job import SKIPPED
 from webmill.engine.messages import Runner
@@ -49,12 +50,14 @@ class Upkeep:
         self.writer.previous = base
         settings = configuration.resolve(base.settings | OFFLINE | (choices or {}))
         builder = Builder(self.writer, self._runner, self.watcher)
-        built = builder.build(base.sources, settings, registry.with_needs(jobs or self._jobs(base)))
+        # A crawl that knows no URL would fetch, whatever it is told.
+        sources = [s for s in base.sources if s.prefix is not None or base.rows(URLS.name)]
+        built = builder.build(sources, settings, registry.with_needs(jobs or self._jobs(base)))
         self.writer.checkpoints.discard()
         # Only a look at the sources finds what they skip, so the base's findings stand.
         skipped = self._skips(base, of_sources=True) + self._skips(built, of_sources=False)
         tables = built.tables | {SKIPPED.name: skipped or [self.write(SKIPPED, SKIPPED.empty())]}
-        return replace(built, number=base.number, run=base.run, action=base.action, tables=tables)
+        return replace(base, settings=built.settings, tables=tables, records=built.records)
 
     def write(self, table: Table, rows: pa.Table, partition: int = 0) -> Part:
         return write_part(self.folder, self.writer.run, table, partition, rows)
