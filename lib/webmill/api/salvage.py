@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.api.upkeep import Upkeep
-from webmill.arrays import encode, first_rows
+from webmill.arrays import encode, first_rows, whole
 from webmill.crawl.tables import RESPONSES, URLS, Kind, State
 from webmill.graph.tables import OUTLINKS
 from webmill.index.tables import ADDRESSES, ORIGINS, PAGES, SEGMENTS
 from webmill.refresh.census import CENSUS
-from webmill.refresh.origins import stamp
+from webmill.refresh.origins import as_origins, stamp
 from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot
 from webmill.table import STRING, Table
@@ -33,9 +34,7 @@ def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     }
     if not wanted:
         return snapshot.without(damaged)
-    pageless = {k: parts for k, parts in snapshot.tables.items() if k not in {*ours, CENSUS.name}}
-    base = replace(snapshot, tables=pageless).without(damaged)
-    fresh = upkeep.rebuild(base, ["pages"], {"refresh.read": True})
+    fresh = _parsed_afresh(upkeep, snapshot.without(damaged))
     files = {(table, part.digest): part.name for table in ours for part in fresh.tables[table]}
     snapshot = snapshot.with_files({key: files[key] for key in wanted if key in files})
     if wanted <= set(files):  # the sources still give the very same bytes
@@ -43,17 +42,25 @@ def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     if any(part.name in damaged for part in snapshot.tables[SEGMENTS.name]):
         snapshot = _as_one_segment(upkeep, snapshot)
     parts = (part for table in SEGMENTED for part in snapshot.tables[table.name])
-    whole = snapshot.without(damaged)
+    intact = snapshot.without(damaged)
     for segment in {part.partition for part in parts if part.name in damaged}:
-        whole = _with_segment_from(upkeep, whole, fresh, segment)
-    return _to_be_read_again(upkeep, whole)
+        intact = _with_segment_from(upkeep, intact, fresh, segment)
+    return _to_be_read_again(upkeep, intact)
 
 
-def _with_urls(upkeep: Upkeep, snapshot: Snapshot, whole: Snapshot) -> Snapshot:
+def _parsed_afresh(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:
+    # A source that is in the census may be missing without failing the run.
+    rows = [{"source": source.location, "pages": 0, "copies": 0} for source in snapshot.sources]
+    tables = snapshot.tables | {table.name: [] for table in (*SEGMENTED, SEGMENTS)}
+    tables[CENSUS.name] = [upkeep.write(CENSUS, pa.Table.from_pylist(rows, CENSUS.schema))]
+    return upkeep.rebuild(replace(snapshot, tables=tables), ["pages"], {"refresh.read": True})
+
+
+def _with_urls(upkeep: Upkeep, snapshot: Snapshot, intact: Snapshot) -> Snapshot:
     """List again each URL that has a stored response or a page, or the crawl would drop it."""
 
     def rows(table: Table, where: pc.Expression | None = None) -> pa.Table:
-        return read_parts(upkeep.folder, table, whole.tables[table.name], where)
+        return read_parts(upkeep.folder, table, intact.tables[table.name], where)
 
     answers = rows(
         RESPONSES.only(*(name for name in URLS.columns if name in RESPONSES.columns)),
@@ -95,20 +102,17 @@ def _with_segment_from(upkeep: Upkeep, old: Snapshot, fresh: Snapshot, segment: 
         return read_parts(upkeep.folder, table, snapshot.tables[table.name], inside)
 
     def of(pages: pa.Table, table: Table) -> pc.Expression:
-        return pc.field(SEGMENTED[table]).isin(pages["id"])
+        return pc.field(SEGMENTED[table]).isin(whole(pages["id"]))
 
     new = {table: rows(fresh, table) for table in SEGMENTED}
     orphans = rows(old, PAGES).filter(~of(new[PAGES], PAGES))
     origins = rows(old, ORIGINS).filter(of(orphans, ORIGINS))
-    unknown = stamp(orphans.filter(~of(origins, PAGES)).select(["id", "url", "title", "text"]))
-    unknown = unknown.drop_columns("is_stored").append_column(
-        "is_stored", pa.repeat(True, len(unknown))
-    )
+    unknown = _guessed_origins(orphans.filter(~of(origins, PAGES)), old)
     kept = {
         PAGES: orphans,
         OUTLINKS: rows(old, OUTLINKS).filter(of(orphans, OUTLINKS)),
         ADDRESSES: ADDRESSES.conform(orphans),
-        ORIGINS: pa.concat_tables([origins, ORIGINS.conform(unknown)]),
+        ORIGINS: pa.concat_tables([origins, unknown]),
     }
     tables = dict(old.tables)
     for table, key in SEGMENTED.items():
@@ -117,6 +121,18 @@ def _with_segment_from(upkeep: Upkeep, old: Snapshot, fresh: Snapshot, segment: 
         parts = [*others, upkeep.write(table, joined.sort_by(key), segment)]
         tables[table.name] = sorted(parts, key=lambda part: part.partition)
     return replace(old, tables=tables)
+
+
+def _guessed_origins(pages: pa.Table, snapshot: Snapshot) -> pa.Table:
+    """A page belongs to the local source with the longest prefix that its id has."""
+    sources = pa.repeat(pa.scalar("", STRING), len(pages))
+    local = [(prefix, location) for location, prefix in snapshot.sources if prefix is not None]
+    for prefix, location in sorted(local):
+        sources = pc.if_else(
+            pc.starts_with(pages["id"], prefix), pa.scalar(location, STRING), sources
+        )
+    stamped = stamp(pages.select(["id", "url", "title", "text"]), sources)
+    return as_origins(stamped, np.ones(len(pages), bool))
 
 
 def _to_be_read_again(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:

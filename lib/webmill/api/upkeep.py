@@ -50,8 +50,9 @@ class Upkeep:
         self.writer.previous = base
         settings = configuration.resolve(base.settings | OFFLINE | (choices or {}))
         builder = Builder(self.writer, self._runner, self.watcher)
-        # A crawl that knows no URL would fetch, whatever it is told.
-        sources = [s for s in base.sources if s.prefix is not None or base.rows(URLS.name)]
+        # The crawl and read jobs look outside if they know nothing, whatever they are told.
+        has_urls, has_files = base.rows(URLS.name), base.rows(ORIGINS.name) or settings.refresh.read
+        sources = [s for s in base.sources if (has_urls if s.prefix is None else has_files)]
         built = builder.build(sources, settings, registry.with_needs(jobs or self._jobs(base)))
         self.writer.checkpoints.discard()
         # Only a look at the sources finds what they skip, so the base's findings stand.
