@@ -51,7 +51,8 @@ def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
 def _parsed_afresh(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:
     # A source that is in the census may be missing without failing the run.
     rows = [{"source": source.location, "pages": 0, "copies": 0} for source in snapshot.sources]
-    tables = snapshot.tables | {table.name: [] for table in (*SEGMENTED, SEGMENTS)}
+    dropped = [table.name for table in (*SEGMENTED, SEGMENTS)]
+    tables = {name: parts for name, parts in snapshot.tables.items() if name not in dropped}
     tables[CENSUS.name] = [upkeep.write(CENSUS, pa.Table.from_pylist(rows, CENSUS.schema))]
     return upkeep.rebuild(replace(snapshot, tables=tables), ["pages"], {"refresh.read": True})
 

@@ -1,0 +1,39 @@
+"""A store that was written earlier, and checked in, opens whole and is as the manual says."""
+
+import json
+
+import pyarrow.parquet as pq
+
+import webmill
+from tests.store.estate import files_of
+from tests.support import ROOT
+from webmill.api.snapshots import history
+from webmill.api.verification import verify
+
+STORE = ROOT / "tests/data/store-v1"
+MANIFEST = json.loads((STORE / "snapshots/000001.json").read_text())
+
+
+def test_it_opens_whole_and_is_not_written_to():
+    before, collection = files_of(STORE), webmill.open(STORE)
+    assert verify(STORE).damage == []
+    assert {name: len(collection.table(name)) for name in MANIFEST["tables"]} == collection.tables
+    assert history(STORE)[0].pages == 19
+    assert collection.search("pain de campagne")[0].url.endswith("/pain-de-campagne.html")
+    assert round(collection.sql("select sum(pagerank) from ranks")[0][0].as_py(), 6) == 1
+    assert files_of(STORE) == before
+
+
+def test_it_is_small_and_names_no_path():
+    contents = files_of(STORE).values()
+    assert sum(map(len, contents)) < 200_000
+    assert '"/' not in json.dumps(MANIFEST)
+
+
+def test_the_manual_names_every_key_table_and_column():
+    manual = (ROOT / "docs/store.md").read_text().splitlines()
+    rows = {line.split("`")[1]: line for line in manual if line.startswith("| `")}
+    assert set(MANIFEST) | set(MANIFEST["tables"]) <= set(rows)
+    for table, parts in MANIFEST["tables"].items():
+        columns = pq.read_schema(STORE / parts[0]["name"]).names
+        assert [name for name in columns if f"`{name}`" not in rows[table]] == [], table
