@@ -50,7 +50,8 @@ def compare_on(name: str, sources: list[Path], pool: list[str], repeats: int) ->
         yield any_word(name, store, pool, repeats)
         tantivy = Tantivy(build_index(webmill.open(store).table("pages")), K)
         yield from all_words(name, store, tantivy, pool, repeats)
-        yield one_at_a_time(name, store, tantivy, pool, repeats)
+        for preloads in (False, True):
+            yield one_at_a_time(name, store, tantivy, pool, repeats, preloads)
 
 
 def batches_of(pool: list[str], repeats: int, most: int = QUERIES_PER_RUN) -> list[list[str]]:
@@ -82,17 +83,22 @@ def all_words(
         yield Row(f"top {K}, {kind}, in {name}", peer, *rates, unit="queries/s", times_as_fast=2)
 
 
-def one_at_a_time(name: str, store: Path, tantivy: Tantivy, pool: list[str], repeats: int) -> Row:
-    """With no preload, as a program that has just opened the store and answered one batch."""
+def one_at_a_time(
+    name: str, store: Path, tantivy: Tantivy, pool: list[str], repeats: int, preloads: bool
+) -> Row:
+    """Without a preload, each new word is read and decoded on the clock."""
+    collection = webmill.open(store)
+    if preloads:
+        collection.preload()
     batches, peer = batches_of(pool, repeats, SHOWN_PER_RUN), versioned("Tantivy")
-    sides = {peer: tantivy.show, "webmill": webmill.open(store).search}
+    sides = {peer: tantivy.show, "webmill": collection.search}
     loops = {side: lambda batch, ask=ask: [*map(ask, batch)] for side, ask in sides.items()}
     timings = race({side: warmed(loop, batches) for side, loop in loops.items()}, repeats)
     hits = [hit for answer in timings["webmill"].result for hit in answer]
     theirs, marked = sum(map(len, timings[peer].result)), sum(bool(h.highlights) for h in hits)
     check(marked >= 0.9 * theirs > 0, f"{marked:,} snippets show a match; the peer has {theirs:,}")
     means = (1000 * timings[side].seconds / len(batches[0]) for side in sides)
-    work = f"one query a call, default ranking, with snippets, in {name}"
+    work = f"one query a call, default ranking, with snippets, in {name}" + ", preloaded" * preloads
     return Row(work, peer, *means, unit="ms", times_as_fast=2)
 
 
