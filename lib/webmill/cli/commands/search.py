@@ -1,5 +1,7 @@
 """webmill search"""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -65,6 +67,9 @@ def search(
         raise UsageError("--operators and --plain go only with --queries")
     if like and expand:
         raise UsageError("--like does not go with --expand")
+    # Collecting among the objects of imported libraries, now and at exit, took a fifth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     if queries:
         from webmill.sources.queries import read_queries
