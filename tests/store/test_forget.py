@@ -121,16 +121,23 @@ def test_removing_a_site_equals_never_having_had_it(estate, store, tmp_path):
 
 
 @pytest.mark.usefixtures("aws")
-def test_upkeep_on_s3(store):
-    remote = Folder(f"{new_bucket()}/store")
-    gc(store, keep=2)
-    for name, content in files_of(store).items():
+def test_upkeep_on_s3(estate, tmp_path):
+    for night in (1, 2):
+        estate.set_night(night)
+        webmill.run(estate.notes, tmp_path / "store", only="pages")
+    remote = Folder(store := f"{new_bucket()}/store")
+    for name, content in files_of(tmp_path / "store").items():
         remote.replace(name, content)
-    remote.delete(*list(remote.sizes("data/ranks"))[:1])
-    assert [damage.table for damage in verify(remote.location).damage] == ["ranks"]
-    assert verify(remote.location, repair=True).losses == []
-    rollback(2, remote.location)
-    assert gc(remote.location, keep=2).snapshots[:2] == [2, 3]
-    forget(PATTERNS, remote.location)
-    assert (secrets_in(remote.location), verify(remote.location).damage) == (set(), [])
-    assert len(found(webmill.open(remote.location), "night2")) == 2
+    remote.delete(*remote.sizes("data/links"))
+    assert [damage.table for damage in verify(store).damage] == ["links"]
+    assert verify(store, repair=True).losses == []
+    rollback(1, store)
+    assert gc(store, keep=2).snapshots == [1, 2]
+    forget("diar*.txt", store)
+    assert (secrets_in(store), verify(store).damage) == (set(), [])
+    assert [(entry.snapshot, entry.pages) for entry in history(store)] == [
+        (5, 13),
+        (4, 13),
+        (3, 13),
+    ]
+    assert "news-1.txt" in webmill.open(store).table("pages")["id"].to_pylist()
