@@ -10,7 +10,7 @@ from webmill.api import settings as configuration
 from webmill.api.conf_file import read_conf
 from webmill.api.settings import PathLike
 from webmill.errors import UsageError, WebmillError, unknown
-from webmill.store.folder import Folder
+from webmill.store.kept import open_newest
 from webmill.store.parts import read_part
 from webmill.store.snapshot import Snapshot, newest_snapshot
 
@@ -30,11 +30,7 @@ class Collection:
     """
 
     def __init__(self, store: PathLike, choices: configuration.Choices) -> None:
-        self._folder = Folder(store)
-        if not (snapshot := newest_snapshot(self._folder)):
-            raise WebmillError(
-                f"there is no store at {store}: build one with webmill run SOURCE -s {store}"
-            )
+        self._folder, snapshot = open_newest(store)
         self._choices = choices
         self._opened: tuple[Snapshot, Searcher] | None = None
         self._adopt(snapshot)

@@ -22,7 +22,8 @@ from webmill.sources.files import on_s3
 from webmill.sources.formats import compression_of, suffix_of
 from webmill.store import s3
 from webmill.store.folder import Folder
-from webmill.store.snapshot import Snapshot, newest_snapshot
+from webmill.store.kept import open_newest
+from webmill.store.snapshot import Snapshot
 
 STANDARD_OUTPUT = "-"
 WRITERS: dict[str, Callable[[pa.RecordBatchReader, BinaryIO], int]] = {
@@ -48,10 +49,9 @@ def export(
     The format follows the file's suffix unless it is given. Without `table` or `sql`, a WARC
     file gets the crawl and any other the table `pages`. A failure leaves no file behind.
     """
-    out, folder = fspath(out), Folder(store)
+    out = fspath(out)
     kind = _format(out, format)
-    if not (snapshot := newest_snapshot(folder)):
-        raise WebmillError(f"there is no store at {store}")
+    folder, snapshot = open_newest(store)
     query = _query(snapshot, kind, table, sql)
     compression = compression_of(out)
     with stream_query(folder, snapshot, query) as rows, _created(out, folder, overwrite) as file:

@@ -7,33 +7,24 @@ from webmill.api import settings as configuration
 from webmill.api.settings import PathLike
 from webmill.errors import WebmillError, unknown
 from webmill.index.tables import LENGTHS, POSTINGS
-from webmill.store.folder import Folder
+from webmill.store.kept import open_newest
 from webmill.store.parts import read_part
-from webmill.store.snapshot import Snapshot, newest_snapshot
 
 SAMPLED_SEGMENTS = 3
 
 Row = dict[str, Any]
 
 
-def _open(store: PathLike) -> tuple[Folder, Snapshot]:
-    if not (snapshot := newest_snapshot(folder := Folder(store))):
-        raise WebmillError(
-            f"there is no store at {store}: build one with webmill run SOURCE -s {store}"
-        )
-    return folder, snapshot
-
-
 def list_tables(store: PathLike = "store") -> list[Row]:
     return [
         {"table": name, "rows": sum(part.rows for part in parts), "files": len(parts)}
-        for name, parts in sorted(_open(store)[1].tables.items())
+        for name, parts in sorted(open_newest(store)[1].tables.items())
     ]
 
 
 def list_files(table: str, store: PathLike = "store") -> list[str]:
     """The Parquet files that make up a table in the newest snapshot."""
-    folder, snapshot = _open(store)
+    folder, snapshot = open_newest(store)
     if table not in snapshot.tables:
         raise unknown("table", table, snapshot.tables)
     return [f"{folder.location}/{part.name}" for part in snapshot.tables[table]]
@@ -46,7 +37,7 @@ def compare_codecs(store: PathLike = "store") -> list[Row]:
     from webmill.index.codecs.trial import lists_of, try_codec
     from webmill.index.decode import Decoder
 
-    folder, snapshot = _open(store)
+    folder, snapshot = open_newest(store)
     if not (parts := [part for part in snapshot.tables.get(POSTINGS.name, []) if part.rows]):
         raise WebmillError(f"{store} has no postings: build them with webmill run")
     settings = configuration.resolve(snapshot.settings).postings

@@ -1,6 +1,6 @@
 """Tell what became of a URL, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
@@ -14,8 +14,7 @@ from webmill.crawl.robots import parse_robots, robots_text
 from webmill.crawl.scope import Scope
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind, State
-from webmill.store.folder import Folder
-from webmill.store.snapshot import newest_snapshot
+from webmill.store.kept import open_newest
 
 MAX_LISTED = 10
 UNKNOWN = "unknown"
@@ -49,8 +48,7 @@ class Story:
 def why(url: str, store: PathLike = "store") -> Story:
     """Explain a URL, or the id of a page that was read from files."""
     collection = Collection(store, {})
-    snapshot = newest_snapshot(Folder(store))
-    assert snapshot is not None  # or the collection would not have opened
+    _, snapshot = open_newest(store)
     settings = configuration.resolve(snapshot.settings).crawl
     story = _crawled(collection, url, settings) if urls.is_web(url) else Story(url)
 
@@ -76,7 +74,9 @@ def _crawled(collection: Collection, written: str, settings: CrawlSettings) -> S
         return Story(url)
     spellings = f"url in ({_quoted(given)}, {_quoted(url)}) order by length(url) desc"
     if row := _first(collection, f"select * from urls where {spellings}"):
-        story = Story(**row)
+        story = Story(
+            **{known.name: row[known.name] for known in fields(Story) if known.name in row}
+        )
     else:
         seeds = collection.sql(f"select url from urls where kind = '{Kind.SEED}' or via is null")
         objection = Scope(seeds["url"].to_pylist(), settings).objection(Request(url, Kind.PAGE))

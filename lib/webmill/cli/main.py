@@ -1,5 +1,7 @@
 """The webmill command. Each command imports what it needs when it runs, so --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -29,6 +31,9 @@ for name in [module.name for module in iter_modules(commands.__path__)]:
 
 
 def main() -> None:
+    # Collecting among the objects of imported libraries, now and at exit, slows a start by a fifth.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="webmill")
     except (WebmillError, OSError) as error:

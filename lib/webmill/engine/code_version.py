@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module, metadata, resources
 from importlib.resources.abc import Traversable
+from itertools import chain, islice
 
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
@@ -42,4 +43,5 @@ def _libraries() -> str:
     """A new stemmer or parser gives other terms."""
     required = (line for line in metadata.requires("webmill") or () if ";" not in line)
     names = (re.split(r"[^\w.-]", line)[0] for line in required)
-    return " ".join(found.version for name in names for found in metadata.distributions(name=name))
+    first_found = (islice(metadata.distributions(name=name), 1) for name in names)
+    return " ".join(found.version for found in chain.from_iterable(first_found))

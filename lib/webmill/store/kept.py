@@ -34,9 +34,7 @@ def is_store(folder: Folder) -> bool:
 def existing_store(location: Location) -> Folder:
     folder = Folder(location)
     if not (is_store(folder) and (snapshot_numbers(folder) or read_roll(folder))):
-        raise WebmillError(
-            f"there is no store at {location}: build one with webmill run SOURCE -s {location}"
-        )
+        raise _no_store(location)
     return folder
 
 
@@ -75,3 +73,15 @@ def read_roll(folder: Folder) -> list[int]:
 
 def write_roll(folder: Folder) -> None:
     folder.create_exclusively(ROLL, " ".join(map(str, snapshot_numbers(folder))).encode())
+
+
+def open_newest(location: Location) -> tuple[Folder, Snapshot]:
+    if not (snapshot := newest_snapshot(folder := Folder(location))):
+        raise _no_store(location)
+    return folder, snapshot
+
+
+def _no_store(location: Location) -> WebmillError:
+    return WebmillError(
+        f"there is no store at {location}: build one with webmill run SOURCE -s {location}"
+    )

@@ -54,7 +54,7 @@ def test_a_long_chain_is_followed_to_its_end_and_leaves_few_files(tmp_path):
         done = crawl(site.url("/0"), tmp_path)
     assert len(done.pages) == length
     assert done.collection.tables["responses"] == length + 2
-    assert len(list(tmp_path.glob("data/*/*"))) < 12
+    assert max(len(list(table.iterdir())) for table in tmp_path.glob("data/*/")) <= 2
 
 
 def test_depth_first_order(tmp_path):

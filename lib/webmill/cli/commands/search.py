@@ -1,9 +1,6 @@
 """webmill search"""
 
-import atexit
-import gc
 import os
-import re
 import sys
 from functools import partial
 from itertools import chain, pairwise
@@ -67,9 +64,6 @@ def search(
         raise UsageError("--operators and --plain go only with --queries")
     if like and expand:
         raise UsageError("--like does not go with --expand")
-    # Collecting among the objects of imported libraries, now and at exit, took a fifth of the time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     if queries:
         from webmill.sources.queries import read_queries
@@ -131,11 +125,12 @@ def highlighted(hit: "Hit") -> str:
 
 
 def _print_run(ranked: "pa.Table", names: list[str], model: str, as_json: bool) -> None:
+    from webmill.evaluation.trec import trec_id
+
     tag = quote(f"webmill-{Path(model).stem}")
     for batch in ranked.to_batches(1 << 16):
         for query, rank, page, score in zip(*batch.to_pydict().values(), strict=True):
             if as_json:
                 print_json({"query": names[query], "rank": rank, "id": page, "score": score})
-            else:  # a run's columns are split at white space
-                name = re.sub(r"\s", lambda space: quote(space[0]), page)
-                print(one_line(f"{names[query]} Q0 {name} {rank} {score:.6f} {tag}"))
+            else:
+                print(one_line(f"{names[query]} Q0 {trec_id(page)} {rank} {score:.6f} {tag}"))

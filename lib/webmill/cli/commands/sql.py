@@ -8,6 +8,7 @@ from typer import Argument
 import webmill
 from webmill.api.values import plain
 from webmill.cli import options
+from webmill.cli.columns import print_columns
 from webmill.cli.text import one_line, print_json
 
 if TYPE_CHECKING:
@@ -35,16 +36,19 @@ def sql(
 
 
 def _print_table(result: "pa.Table") -> None:
-    """Aligned columns. Long cells are cut on a terminal, and whole in a pipe."""
-    width = CELL_WIDTH if sys.stdout.isatty() else sys.maxsize
-    columns = []
-    for name, column in zip(result.column_names, result.columns, strict=True):
-        cells = [
-            one_line("" if value is None else str(plain(value)))
-            for value in [name, *column.to_pylist()]
-        ]
-        cells = [cell if len(cell) <= width else f"{cell[: width - 1]}…" for cell in cells]
-        widest = min(max(map(len, cells)), CELL_WIDTH)
-        columns.append([cell.ljust(widest) for cell in cells])
-    for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())
+    """Long cells are cut on a terminal. A pipe gets them whole, between tabs."""
+    rows = [
+        result.column_names,
+        *zip(*(column.to_pylist() for column in result.columns), strict=True),
+    ]
+    cells = [
+        [one_line("" if value is None else str(plain(value))) for value in row] for row in rows
+    ]
+    if sys.stdout.isatty():
+        print_columns([[_cut(cell) for cell in row] for row in cells])
+    else:
+        print(*map("\t".join, cells), sep="\n")
+
+
+def _cut(cell: str) -> str:
+    return cell if len(cell) <= CELL_WIDTH else f"{cell[: CELL_WIDTH - 1]}…"

@@ -9,7 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
-import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -17,8 +17,8 @@ from multiprocessing.connection import Connection, Pipe, wait
 from tempfile import mkdtemp
 from typing import Any, cast
 
+from webmill.engine.runners.failure import task_failure
 from webmill.errors import WebmillError
-from webmill.store.room import lack_of_room
 
 WORKER_ENVIRONMENT = {
     # The pool is the parallelism.
@@ -86,22 +86,13 @@ def _serve(connection: Connection) -> None:
             try:
                 connection.send((function(*arguments), None))
             except Exception as error:
-                connection.send((None, _portable(error)))
-
-
-def _portable(error: Exception) -> WebmillError:
-    """One line that says what went wrong and where, with the traceback as a note."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    where = "" if isinstance(error, OSError) else f" ({frame.filename}, line {frame.lineno})"
-    portable = lack_of_room(error) or WebmillError(
-        f"a task failed with {type(error).__name__}: {error}{where}"
-    )
-    portable.add_note("".join(traceback.format_exception(error)))
-    return portable
+                connection.send((None, task_failure(error)))
 
 
 def _fork_workers(module: str, folder: str, descriptors: list[int]) -> None:
     import_module(module).warm_up()
+    # Python counts the idle threads of native libraries, which see to a fork by themselves.
+    warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
     workers = []
     for descriptor in descriptors:
         workers.append(os.fork())

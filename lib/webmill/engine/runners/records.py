@@ -1,7 +1,6 @@
 """Tasks as a cluster's shuffle sees them: functions from records to records."""
 
 import socket
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,8 +8,8 @@ import pyarrow as pa
 
 from webmill.engine import shuffle
 from webmill.engine.messages import TaskResult, TaskSpec
+from webmill.engine.runners.failure import task_failure
 from webmill.engine.task import Chunks, execute
-from webmill.errors import WebmillError
 
 Value = tuple[int, bytes]
 """(map task, Arrow IPC chunk), or (PLAN, a reduce task as JSON)."""
@@ -47,12 +46,6 @@ def _run(spec: TaskSpec, received: Sequence[pa.Table], threads: int, report: Rep
     try:
         result, chunks = execute(spec, received, threads)
     except Exception as error:  # raised on, since the cluster's retry may cure it
-        raise WebmillError(_one_line(error)) from error
+        raise task_failure(error) from error
     report(result.model_dump_json())
     return chunks
-
-
-def _one_line(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    what = " ".join(f"{type(error).__name__}: {error}".split())
-    return f"a task failed with {what} ({frame.filename}, line {frame.lineno})"
