@@ -7,13 +7,13 @@ from webmill.errors import UsageError as UsageError
 from webmill.errors import WebmillError as WebmillError
 
 if TYPE_CHECKING:
-    from webmill.api.builder import TroubleError as TroubleError
     from webmill.api.collection import Collection as Collection
     from webmill.api.collection import open as open
     from webmill.api.evaluate import evaluate as evaluate
     from webmill.api.export import export as export
     from webmill.api.forgetting import forget as forget
     from webmill.api.pipeline import run as run
+    from webmill.api.run_report import TroubleError as TroubleError
     from webmill.api.schedule import schedule as schedule
     from webmill.api.schedule import schedules as schedules
     from webmill.api.schedule import unschedule as unschedule
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `webmill --help` waits for no array library.
 _MODULES = {
-    "builder": ["TroubleError"],
+    "run_report": ["TroubleError"],
     "collection": ["Collection", "open"],
     "evaluate": ["evaluate"],
     "export": ["export"],

@@ -12,7 +12,7 @@ from tests.search.stores import collection_of, store_of
 from webmill.search import impacts, occurrences
 from webmill.search.models import MODELS
 
-OPTIONS = {"only": ["index"], "index__segment_bytes": 60_000}
+OPTIONS = {"only": ["index"], "index__segment_bytes": 60_000, "search__fold_copies": False}
 EVERYTHING = len(naive.PAGES)
 
 

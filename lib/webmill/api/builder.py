@@ -1,9 +1,9 @@
 """Run a chain of jobs over a store's sources, and make a snapshot of what they wrote."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from webmill.api import settings as configuration
+from webmill.api.run_report import RunReport, TroubleError
 from webmill.api.sources import put_sources
 from webmill.engine import registry
 from webmill.engine.code_version import code_version
@@ -16,25 +16,6 @@ from webmill.index.tables import PAGES
 from webmill.store.garbage import collect_garbage
 from webmill.store.snapshot import Snapshot, Source
 from webmill.store.writer import Writer
-
-
-@dataclass(frozen=True)
-class RunReport:
-    store: str
-    snapshot: int
-    jobs: list[JobReport]
-
-    @property
-    def alerts(self) -> list[str]:
-        return [alert for job in self.jobs for alert in job.alerts]
-
-
-class TroubleError(WebmillError):
-    """A run committed its snapshot, but a source was down or had collapsed."""
-
-    def __init__(self, report: RunReport) -> None:
-        super().__init__("; ".join(report.alerts))
-        self.report = report
 
 
 class Builder:

@@ -7,7 +7,6 @@ from typing import Any
 
 from webmill.api.settings import Choices, PathLike, dotted
 from webmill.errors import UsageError
-from webmill.html.decode import decode_plain
 
 MAX_BYTES = 1 << 24
 
@@ -33,6 +32,8 @@ def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    from webmill.html.decode import decode_plain  # it loads Numba, which most commands can spare
+
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -6,10 +6,9 @@ from contextlib import closing
 from typing import Any
 
 from webmill.api import settings as configuration
-from webmill.api.builder import Builder, RunReport
 from webmill.api.conf_file import read_conf
+from webmill.api.run_report import RunReport
 from webmill.api.settings import Choices, PathLike
-from webmill.api.sources import add_sources
 from webmill.api.stages import DEFAULT_STAGES, jobs_for, lasting_name, listed
 from webmill.engine.report import Watcher
 from webmill.engine.runners import start_runner
@@ -49,6 +48,10 @@ def run(
     given = [*conf_sources, *([sources] if isinstance(sources, str | os.PathLike) else sources)]
 
     with writing(Folder(store)) as writer, closing(start_runner(runner, workers, asked)) as started:
+        # These load Numba, which the workers are by now doing as well.
+        from webmill.api.builder import Builder
+        from webmill.api.sources import add_sources
+
         previous = writer.previous
         if not (all_sources := add_sources(previous.sources, given)):
             raise UsageError(f"{store} has no sources yet: name a URL, a folder or a file")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from webmill import urls
-from webmill.api.builder import RunReport
 from webmill.api.pipeline import run
+from webmill.api.run_report import RunReport
 from webmill.api.settings import PathLike
 from webmill.api.snapshots import Entry, describe
 from webmill.api.upkeep import upkeep_of

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from webmill.api.builder import RunReport, TroubleError
+from webmill.api.run_report import RunReport, TroubleError
 from webmill.cli.progress import Progress, print_summary
 from webmill.cli.text import print_json
 

@@ -50,6 +50,12 @@ class Index:
         ranks = numbers(self.read(RANKS.only("pagerank"))["pagerank"])
         return ranks if len(ranks) else np.full(self.page_count, 1 / max(self.page_count, 1))
 
+    @cached_property
+    def digests(self) -> Array:
+        """Equal for pages with the same title and text."""
+        origins = self.read(tables.ORIGINS.only("digest", "is_stored"))
+        return numbers(origins["digest"])[numbers(origins["is_stored"])]
+
     def idf(self, df: Array) -> Array:
         """BM25's, in the form that stays above 0."""
         return np.asarray(np.log((self.page_count + 1) / (np.minimum(df, self.page_count) + 0.5)))

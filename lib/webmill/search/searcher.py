@@ -30,6 +30,7 @@ from webmill.search.vocabulary import Completion, Vocabulary
 from webmill.text.analyser import tokenise_texts
 
 PLANNED_AT_ONCE = 256  # their phrases' lists are all in memory together
+SPARE_HITS = 2  # so that a copy or two need no second ranking
 MAX_QUERY_CHARACTERS = 1_000_000
 
 
@@ -135,13 +136,26 @@ class Searcher:
     def _hits(self, plan: Plan, ranker: Ranker, k: int, offset: int, explains: bool) -> Hits:
         _check_paging(k, offset)
         with self._lock:
-            [pages], [scores], [total], weights = ranker.rank([plan], offset + k)
-            shown = slice(offset, np.count_nonzero(scores))
+            depth = offset + k + SPARE_HITS
+            while True:
+                [pages], [scores], [total], weights = ranker.rank([plan], depth)
+                found = np.count_nonzero(scores)
+                distinct = self._first_copies(pages[:found])
+                if len(distinct) >= offset + k or found < depth:
+                    break
+                depth *= 8
+            shown = distinct[offset : offset + k]
             pages = pages[shown].tolist()
             shares = explain(plan, weights, pages, ranker, self._finder) if explains else None
         rows = zip(pages, _shown(scores[shown]).tolist(), shares or [()] * len(pages), strict=True)
         hits = present(self._index, plan, weights, list(rows))
         return Hits(hits, int(total))
+
+    def _first_copies(self, pages: Array) -> Array:
+        """The places of the pages that no identical one comes before."""
+        if not self._settings.fold_copies:
+            return np.arange(len(pages))
+        return np.sort(np.unique(self._index.digests[pages], return_index=True)[1])
 
 
 def _routes(

@@ -15,7 +15,7 @@ class Crawl:
     report: JobReport
 
     def __post_init__(self):
-        self.collection = webmill.open(self.store)
+        self.collection = webmill.open(self.store, settings={"search.fold_copies": False})
         self.urls = {row["url"]: row for row in self.collection.table("urls").to_pylist()}
         self.pages = set(self.collection.table("pages")["id"].to_pylist())
 

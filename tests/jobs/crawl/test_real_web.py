@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import webmill
 from tests.jobs.crawl.crawling import crawl
 from tests.site import Reply, Site, page, redirect, sitemap, typed
 from tests.support import cli
@@ -278,6 +279,9 @@ def test_a_dropped_request_is_not_sent_again_behind_our_back(web):
 def test_traps_end_and_the_summary_names_their_limits(web):
     site, reported = web.traps, web.crawl.reported
     assert web.crawl.found("treasure") == [site.url("/3")]
+    assert (
+        len(webmill.open(web.crawl.store).search("thicket")) == 1 < len(web.crawl.found("thicket"))
+    )
     assert "crawl.max_repeats" in reported(site.url("/t/" + "more/" * 5))
     assert "crawl.max_same_text" in reported(site.url("/cal?m=23"))
     assert "crawl.max_same_words" in reported(site.url("/year/33"))
