@@ -16,6 +16,7 @@ from webmill.text.settings import TextSettings
 
 SAMPLE_BYTES = 1024
 ENGLISH = r"\b[Tt]he\b.*\b(the|and|of|to|is)\b"
+OTHER_LETTER = r"[^\x00-\x7f\PL]"
 PROSE = r"( [a-z]+){6}"
 CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # where they are not ISO 639-1's
 _STEMMED = """
@@ -36,9 +37,9 @@ def languages_of(texts: Column, declared: Column) -> pa.Array:
     starts = np.maximum((offsets[rows] + offsets[rows + 1] - SAMPLE_BYTES) // 2, offsets[rows])
     samples = gather_strings(data, starts, np.minimum(starts + SAMPLE_BYTES, offsets[rows + 1]))
     # Most undeclared text is English or is not prose, and that much a pattern can tell at once.
-    is_ascii = numbers(pc.string_is_ascii(samples))
-    is_english = is_ascii & numbers(pc.match_substring_regex(samples, f"(?s){ENGLISH}"))
-    in_doubt = ~is_english & (~is_ascii | numbers(pc.match_substring_regex(samples, PROSE)))
+    is_plain = ~numbers(pc.match_substring_regex(samples, OTHER_LETTER))
+    is_english = is_plain & numbers(pc.match_substring_regex(samples, f"(?s){ENGLISH}"))
+    in_doubt = ~is_english & (~is_plain | numbers(pc.match_substring_regex(samples, PROSE)))
     for row in rows[is_english].tolist():
         languages[row] = "en"
     for row, sample in zip(
