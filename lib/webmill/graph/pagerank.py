@@ -31,7 +31,10 @@ class Graph:
             end.max(initial=0) >= max(node_count, 1) for end in ends
         ):
             raise ValueError(f"edges must join nodes below {node_count}")
-        return cls(*_by_target(*ends, node_count))
+        starts, ordered, out_degree = _by_target(*ends, node_count)
+        return cls(
+            starts.astype(np.uint32) if len(sources) < 1 << 32 else starts, ordered, out_degree
+        )
 
 
 class Ranking(NamedTuple):
@@ -52,21 +55,22 @@ def pagerank(
     node_count = len(graph.out_degree)
     if not node_count:
         return Ranking(np.empty(0), 0, 0.0)
-    ranks = np.full(node_count, 1 / node_count)
-    shares, next_shares = ranks / np.maximum(graph.out_degree, 1), np.empty(node_count)
-    dangling = float(ranks[graph.out_degree == 0].sum())
+    # Memory traffic sets the speed, so a rank is kept only as the share that each link gets of it.
+    divisors = np.maximum(graph.out_degree, 1)
+    shares, next_shares = 1 / node_count / divisors, np.empty(node_count)
+    dangling = np.count_nonzero(graph.out_degree == 0) / node_count
     cuts = np.searchsorted(graph.starts, np.arange(BLOCK_EDGES, graph.starts[-1], BLOCK_EDGES))
     blocks = list(pairwise([0, *cuts.tolist(), node_count]))
     iterations, change = 0, np.inf
     with ThreadPoolExecutor(threads) as pool:
         while change >= tolerance and iterations < max_iterations:
             base = base_rank(damping, dangling, node_count)
-            arrays = (graph.starts, graph.sources, graph.out_degree, shares, ranks, next_shares)
+            arrays = (graph.starts, graph.sources, graph.out_degree, shares, next_shares)
             totals = list(pool.map(partial(_pull, *arrays, base, damping), blocks))
             change, dangling = map(sum, zip(*totals, strict=True))
             shares, next_shares = next_shares, shares
             iterations += 1
-    return Ranking(ranks, iterations, change)
+    return Ranking(shares * divisors, iterations, change)
 
 
 @kernel
@@ -90,7 +94,6 @@ def _pull(
     sources: Array,
     out_degree: Array,
     shares: Array,
-    ranks: Array,
     next_shares: Array,
     base: float,
     damping: float,
@@ -102,8 +105,8 @@ def _pull(
         received = 0.0
         for edge in range(np.uint64(starts[node]), np.uint64(starts[node + np.uint64(1)])):
             received += shares[sources[edge]]
-        rank = base + damping * received
-        change += abs(rank - ranks[node])
+        rank, divisor = base + damping * received, max(out_degree[node], 1)
+        change += abs(rank - shares[node] * divisor)
         dangling += rank * (out_degree[node] == 0)
-        ranks[node], next_shares[node] = rank, rank / max(out_degree[node], 1)
+        next_shares[node] = rank / divisor
     return change, dangling
