@@ -23,7 +23,8 @@ def compare(repeats: int) -> Iterator[Row]:
 
 def site(repeats: int) -> Iterator[Row]:
     with corpus.scratch() as folder:
-        root, store = shutil.copytree(corpus.site("jdk"), folder / "site"), folder / "store"
+        root, store = folder / "site", folder / "store"
+        shutil.copytree(corpus.site("jdk"), root, symlinks=True)
         with nginx.serve(root) as url:
             first = run(store, f"{url}index.html", *FULL_SPEED)
             asked = webmill.open(store).sql("select url, etag from urls where status is not null")

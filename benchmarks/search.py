@@ -24,7 +24,7 @@ TIE_TOLERANCE = 1e-3
 MIN_AGREEMENT = 0.98
 # PISA's idf is Robertson's, which all but ignores a term of half the documents or more.
 MIN_PISA_AGREEMENT = 0.85
-# Tantivy rounds lengths to a byte, breaks ties otherwise, and stems every page as English.
+# Tantivy rounds lengths to a byte, and breaks ties otherwise.
 MIN_TANTIVY_AGREEMENT = 0.8
 # A small process in between, since a child's peak memory starts from its parent's.
 MEASURED = """
@@ -45,7 +45,8 @@ def compare(repeats: int) -> Iterator[Row]:
 
 def compare_on(name: str, sources: list[Path], pool: list[str], repeats: int) -> Iterator[Row]:
     with corpus.scratch() as folder:
-        store = webmill_run(folder, *sources, "--only", "index", "--also", "ranks")()
+        as_the_peers = ("--set", "text.stemmer=english", "--set", "search.fold_copies=false")
+        store = webmill_run(folder, *sources, "--only", "index", "--also", "ranks", *as_the_peers)()
         yield from new_processes(name, store, pool[: 3 * repeats])
         yield any_word(name, store, pool, repeats)
         tantivy = Tantivy(build_index(webmill.open(store).table("pages")), K)

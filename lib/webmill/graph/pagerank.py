@@ -58,8 +58,8 @@ def pagerank(
     # Memory traffic sets the speed, so a rank is kept only as the share that each link gets of it.
     divisors = np.maximum(graph.out_degree, 1)
     shares, next_shares = 1 / node_count / divisors, np.empty(node_count)
-    dangling = np.count_nonzero(graph.out_degree == 0) / node_count
-    cuts = np.searchsorted(graph.starts, np.arange(BLOCK_EDGES, graph.starts[-1], BLOCK_EDGES))
+    dangling = float(np.mean(graph.out_degree == 0))
+    cuts = np.searchsorted(graph.starts, np.arange(BLOCK_EDGES, len(graph.sources), BLOCK_EDGES))
     blocks = list(pairwise([0, *cuts.tolist(), node_count]))
     iterations, change = 0, np.inf
     with ThreadPoolExecutor(threads) as pool:
