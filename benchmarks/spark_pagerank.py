@@ -72,7 +72,8 @@ def join_loop(spark: SparkSession, path: Path, iterations: int, out: str) -> Non
 
         shares = links.leftOuterJoin(received, CORES).values().flatMap(spread)
         received = shares.reduceByKey(add, CORES)
-        base = (1 - DAMPING + DAMPING * sum(received.lookup(None))) / pages
+        dead_ends = received.filter(lambda pair: pair[0] is None).values().sum()
+        base = (1 - DAMPING + DAMPING * dead_ends) / pages
     ranks = links.leftOuterJoin(received, CORES).mapValues(lambda x: base + DAMPING * (x[1] or 0.0))
     spark.createDataFrame(ranks, "id string, pagerank double").write.parquet(out)
     links.unpersist()

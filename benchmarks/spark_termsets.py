@@ -15,9 +15,10 @@ from benchmarks import corpus
 from benchmarks.measure import CORES, Command, race
 from benchmarks.report import Row, check, versioned
 from benchmarks.spark_common import into, session
-from benchmarks.termsets import CHESS_MIN_COUNT, by_size, newsgroup_baskets
+from benchmarks.termsets import by_size, newsgroup_baskets
 
-NEWSGROUPS_MIN_COUNT = 500  # at 200, as against pyfim, MLlib takes minutes
+# Higher than against pyfim: with support 500 on 20 Newsgroups, MLlib's JVM dies with 8 GB of heap.
+NEWSGROUPS_MIN_COUNT, CHESS_MIN_COUNT = 1200, 1500
 
 
 def compare(repeats: int) -> Iterator[Row]:

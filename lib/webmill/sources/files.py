@@ -96,6 +96,8 @@ def lines(path: str) -> Iterator[str]:
 
 def printable(path: str | bytes) -> str:
     """A path as text, with any bytes that are not UTF-8 written as escapes."""
+    if isinstance(path, str) and path.isascii():
+        return path
     return os.fsencode(path).decode(errors="backslashreplace")
 
 

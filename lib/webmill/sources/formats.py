@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 from posixpath import splitext
 
 PAGE_TYPES = {
@@ -41,13 +42,13 @@ BEGINNINGS = {
 
 
 def compression_of(path: str) -> str | None:
-    return COMPRESSIONS.get(splitext(_name(path))[1])
+    return COMPRESSIONS.get(_suffixes(path)[1])
 
 
 def suffix_of(path: str) -> str:
     """The last suffix that is not a compression's, in lower case."""
-    stem, suffix = splitext(_name(path))
-    return splitext(stem)[1] if suffix in COMPRESSIONS else suffix
+    before, last = _suffixes(path)
+    return before if last in COMPRESSIONS else last
 
 
 def format_of(path: str) -> str | None:
@@ -64,6 +65,10 @@ def format_by_content(head: bytes) -> str:
     return "binary" if b"\0" in head and not is_wide else "text"
 
 
-def _name(path: str) -> str:
+@lru_cache(maxsize=1 << 17)  # listing a folder asks several times about each file
+def _suffixes(path: str) -> tuple[str, str]:
     name = path.lower()
-    return name.partition("?")[0] if name.startswith(("http://", "https://")) else name
+    stem, last = splitext(
+        name.partition("?")[0] if name.startswith(("http://", "https://")) else name
+    )
+    return splitext(stem)[1] if last in COMPRESSIONS else "", last

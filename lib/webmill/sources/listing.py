@@ -69,7 +69,7 @@ def has_folder(location: str, name: str) -> bool:
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
     """A pattern with a slash starts from the top of the source; any other, from any depth."""
-    return any(
+    return bool(patterns) and any(
         _fits(
             name.split("/"), [*([] if "/" in each else ["**"]), *each.strip("/").split("/"), "**"]
         )
@@ -131,8 +131,9 @@ def _walk(folder: Path, root: Path, skip: Skip, exclude: Sequence[str]) -> Itera
                     waiting.append(entry.path)
             elif entry.is_symlink() and not _leads_into(entry.path, real_folder):
                 skip(path, "links to outside its folder", "")
-            elif os.path.isfile(entry.path):  # noqa: PTH113 (false for a loop of links too)
-                yield _local_file(entry.path, name)._replace(is_named=False)
+            # os.path.isfile is false for a loop of links too.
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry.path):  # noqa: PTH113
+                yield _local_file(entry.path, name, is_named=False)
             else:
                 skip(path, "not a file", "")
 
@@ -145,10 +146,10 @@ def _is_in_store(path: Path, root: Path) -> bool:
     return any((root / inner / STORE_MARKER).exists() for inner in path.relative_to(root).parents)
 
 
-def _local_file(path: str, name: str) -> File:
+def _local_file(path: str, name: str, is_named: bool = True) -> File:
     status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
     # A copy can keep the time of writing, but not that of the last change.
-    return File(path, name, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+    return File(path, name, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns), is_named)
 
 
 def _on_s3(location: str, skip: Skip) -> Iterator[File]:
