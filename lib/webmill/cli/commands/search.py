@@ -64,7 +64,6 @@ def search(
         raise UsageError("--operators and --plain go only with --queries")
     if like and expand:
         raise UsageError("--like does not go with --expand")
-    _keep_pandas_out()
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     if queries:
         from webmill.sources.queries import read_queries
@@ -123,16 +122,6 @@ def highlighted(hit: "Hit") -> str:
     cuts = pairwise([0, *chain(*hit.highlights), len(hit.snippet)])
     pieces = [one_line(hit.snippet[start:end]) for start, end in cuts]
     return "".join(BOLD + piece + PLAIN if n % 2 else piece for n, piece in enumerate(pieces))
-
-
-def _keep_pandas_out() -> None:
-    """pyarrow imports pandas at its first array if it can, which takes a quarter of a search."""
-    import pyarrow as pa
-
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        pa.array([])
-        del sys.modules["pandas"]
 
 
 def _print_run(ranked: "pa.Table", names: list[str], model: str, as_json: bool) -> None:
