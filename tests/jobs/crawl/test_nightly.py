@@ -91,7 +91,7 @@ def test_what_removes_a_page(tmp_path, removal):
 
 
 def test_an_outage_keeps_pages_for_a_time_and_a_host_that_is_down_fails_the_run(tmp_path):
-    routes = {"/": page("fern", "/a"), "/a": page("fern", "/b"), "/b": page("fern")}
+    routes = {"/": page("fern", "/a"), "/a": page("fern moss", "/b"), "/b": page("fern")}
     with Site(routes) as site, Site({"/": page("amber")}) as other:
         build([site.url(), other.url()], tmp_path, settings=QUICK)
         routes["/a"] = Reply(status=503)
