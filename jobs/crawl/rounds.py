@@ -63,10 +63,11 @@ def plan(run: Run) -> Plan:
 
     totals = yield from crawl(run, buckets)
     listed = yield from finish(run)
-    if not totals["_answers"] and not run.rows(copies.EARLIER_URLS):
-        raise WebmillError(f"no seed could be fetched: {'; '.join(named('_reason', listed))}")
     if not totals["_answers"]:
-        run.alert(f"no seed could be fetched: {'; '.join(named('_reason', listed))}")
+        failure = f"no seed could be fetched: {'; '.join(named('_reason', listed))}"
+        if not run.rows(copies.EARLIER_URLS):
+            raise WebmillError(failure)
+        run.alert(failure)
     if totals["stale pages"]:
         yield from outages.judge(run)
 

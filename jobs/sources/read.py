@@ -17,7 +17,7 @@ from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import BATCHES, PIECES, SOURCES, Piece
 
-from .unchanged import EARLIER_ORIGINS, KNOWN, PLACE_ORIGINS, pass_on_known, place_origins
+from .unchanged import EARLIER_ORIGINS, KNOWN, PLACE_ORIGINS, pass_on_known
 
 
 def list_sources(sources: pa.Table, task: Task) -> None:
@@ -125,7 +125,7 @@ def plan(run: Run) -> Plan:
         yield RECALL.using(locations=list(unlisted))
     if run.rows(EARLIER_ORIGINS):
         partitions = run.partitions_for(EARLIER_ORIGINS, PIECES)
-        yield from place_origins(run, partitions)
+        yield PLACE_ORIGINS.using(partitions)
         yield COMPARE.using(partitions)
     yield READ
     yield PARSE

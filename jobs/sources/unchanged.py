@@ -5,13 +5,14 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from webmill.arrays import Column, numbers, whole
-from webmill.engine import Plan, Run, Step, Task
+from webmill.engine import Step, Task
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.kernel import Array
 from webmill.refresh.origins import as_unchanged, reusable
 
 EARLIER_ORIGINS = replace(ORIGINS, name="earlier_origins")
 KNOWN = replace(ORIGINS, name="known_origins", scratch=True)
+"""For a step that shuffles by origin into as many partitions as PLACE_ORIGINS did."""
 
 PLACE_ORIGINS = Step(
     "place origins",
@@ -20,12 +21,6 @@ PLACE_ORIGINS = Step(
     reduce=lambda origins, task: reusable(origins),
     writes=[KNOWN],
 )
-
-
-def place_origins(run: Run, partitions: int) -> Plan:
-    """Make KNOWN, for a step that shuffles by origin into as many partitions."""
-    run.bind(EARLIER_ORIGINS, run.previous(ORIGINS))
-    yield PLACE_ORIGINS.using(partitions)
 
 
 def pass_on_known(origins: Column, task: Task) -> Array:

@@ -114,7 +114,7 @@ def _deliver(workspace: Folder, parts: list[Part], out: Folder, table: str) -> N
     out.delete(*(f"{table}/{name}" for name in out.names(table) if PART_NAME.fullmatch(name)))
     for number, part in enumerate(parts):
         name = f"{table}/part-{number:05d}.parquet"
-        if part.name.endswith(".parquet"):
+        if not part.is_scratch:
             out.move(f"{Path(workspace.location).name}/{part.name}", name)
         else:
             with out.create(name) as file:

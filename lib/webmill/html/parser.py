@@ -7,16 +7,13 @@ import pyarrow as pa
 from webmill.html.batch import Batch
 from webmill.html.columns import as_table
 from webmill.html.decode import decode_html, decode_plain, refuse_binary
-from webmill.html.errors import TANGLED, UnreadableError
+from webmill.html.errors import UnreadableError
 from webmill.html.extract import Extract, HtmlExtractor, extract_plain, refuse_excess_links
 from webmill.html.markdown import markdown_to_html
 from webmill.html.media import READABLE_TYPES, Format, format_of, media_type
 from webmill.html.pdf import read_pdf
 
-__all__ = ["READABLE_TYPES", "Pages", "TooComplexError", "UnreadableError", "media_type"]
-
-TooComplexError = UnreadableError
-TooComplexError.REASON = TANGLED  # type: ignore[attr-defined]
+__all__ = ["READABLE_TYPES", "Pages", "UnreadableError", "media_type"]
 
 # XHTML may close these in their start tags. To an HTML parser they would swallow the page.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
