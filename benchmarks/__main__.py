@@ -3,16 +3,17 @@
 import argparse
 import sys
 import traceback
+from pathlib import Path
 
 from benchmarks.isolation import run_isolated
 from benchmarks.measure import CORES
 from benchmarks.report import BenchmarkError, hardware, markdown, note
 
-COMPARISONS = (
-    *("crawl", "politeness", "rounds", "warc", "index", "search", "pagerank", "termsets"),
-    *("nightly", "quality", "pruning", "scaling"),
-    *("spark_index", "spark_pagerank", "spark_termsets", "spark_overhead", "spark_skew"),
-)
+COMPARISONS = [
+    file.stem
+    for file in sorted(Path(__file__).parent.glob("*.py"))
+    if "\ndef compare(" in file.read_text()
+]
 
 
 def main() -> int:

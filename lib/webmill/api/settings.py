@@ -6,14 +6,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from webmill.categories.settings import CategorySettings
 from webmill.cluster.settings import SubmitSettings
+from webmill.copies.settings import CopySettings
 from webmill.crawl.settings import CrawlSettings
 from webmill.engine.runners.settings import MrjobSettings, SparkSettings
 from webmill.engine.settings import EngineSettings
 from webmill.errors import UsageError, unknown
-from webmill.graph.settings import PageRankSettings
+from webmill.focus.settings import FocusSettings, HiddenSettings, StructureSettings
+from webmill.graph.settings import GraphSettings, NoiseSettings, PageRankSettings, RelatedSettings
 from webmill.index.settings import IndexSettings, PostingsSettings
-from webmill.mining.settings import TermsetSettings
+from webmill.layout.settings import ArticleSettings, TemplateSettings
+from webmill.logs.settings import LogSettings
+from webmill.mining.settings import RuleSettings, TermsetSettings
 from webmill.refresh.settings import PageSettings, RefreshSettings
 from webmill.search.settings import SearchSettings
 from webmill.section import Section
@@ -36,6 +41,18 @@ class Settings(Section):
     postings: PostingsSettings
     pagerank: PageRankSettings
     termsets: TermsetSettings
+    graph: GraphSettings
+    related: RelatedSettings
+    noise: NoiseSettings
+    copies: CopySettings
+    templates: TemplateSettings
+    articles: ArticleSettings
+    rules: RuleSettings
+    logs: LogSettings
+    categories: CategorySettings
+    focus: FocusSettings
+    structure: StructureSettings
+    hidden: HiddenSettings
     search: SearchSettings
     store: StoreSettings
     engine: EngineSettings

@@ -7,7 +7,7 @@ from webmill.errors import unknown
 
 # Any job's name is a stage too.
 STAGES = {"pages": ["links"], "index": ["postings", "anchors"], "ranks": ["pagerank"]}
-DEFAULT_STAGES = ["index", "ranks", "termsets"]
+DEFAULT_STAGES = ["index", "ranks", "termsets", "copies", "categories", "logs"]
 
 
 def jobs_for(stages: list[str]) -> list[str]:

@@ -14,3 +14,15 @@ class PageRankSettings(Section):
     """Stop when the ranks change by less than this in total."""
     max_iterations: int = Field(200, ge=1)
     """Stop here in any case, and say so."""
+
+
+class GraphSettings(Section):
+    heading = "graph"
+
+
+class RelatedSettings(Section):
+    heading = "related"
+
+
+class NoiseSettings(Section):
+    heading = "noise"

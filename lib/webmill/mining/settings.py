@@ -36,3 +36,7 @@ class TermsetSettings(Section):
             return max(ceil(DEFAULT_SHARE * baskets), DEFAULT_PAGES)
         exact = Fraction(str(self.min_support))  # in floating point, 0.14 * 50 is more than 7
         return max(ceil(exact * baskets if exact < 1 else exact), 1)
+
+
+class RuleSettings(Section):
+    heading = "rules"

@@ -1,0 +1,1 @@
+"""Jobs that sort pages into categories."""

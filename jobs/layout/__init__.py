@@ -1,0 +1,1 @@
+"""Jobs that read pages by their layout."""

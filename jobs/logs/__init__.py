@@ -1,0 +1,1 @@
+"""Jobs that mine query logs."""

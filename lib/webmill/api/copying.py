@@ -1,0 +1,7 @@
+"""Questions about copies."""
+
+from webmill.api.reader import Reader
+
+
+class Copying(Reader):
+    pass

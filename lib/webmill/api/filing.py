@@ -1,0 +1,7 @@
+"""Questions about categories."""
+
+from webmill.api.reader import Reader
+
+
+class Filing(Reader):
+    pass

@@ -1,0 +1,7 @@
+"""Look into a collection."""
+
+from webmill.api.reader import Reader
+
+
+class Inspecting(Reader):
+    pass

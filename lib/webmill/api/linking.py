@@ -1,0 +1,7 @@
+"""Questions about links."""
+
+from webmill.api.reader import Reader
+
+
+class Linking(Reader):
+    pass

@@ -1,0 +1,7 @@
+"""Plan what to read."""
+
+from webmill.api.reader import Reader
+
+
+class Planning(Reader):
+    pass

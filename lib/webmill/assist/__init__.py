@@ -1,0 +1,1 @@
+"""Help for someone who searches: keyword suggestions and reading plans."""

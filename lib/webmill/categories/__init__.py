@@ -1,0 +1,1 @@
+"""Sort pages into categories."""

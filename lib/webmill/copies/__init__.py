@@ -1,0 +1,1 @@
+"""Find pages, sites and passages that are copies of others."""

@@ -1,0 +1,1 @@
+"""Frontier policies that crawl only what is wanted."""

@@ -1,0 +1,1 @@
+"""Mine query logs for related queries and concepts."""

@@ -1,0 +1,7 @@
+"""The settings of this package."""
+
+from webmill.section import Section
+
+
+class LogSettings(Section):
+    heading = "logs"
