@@ -14,3 +14,6 @@ class Field(IntEnum):
 
 FIELD_NAMES = [field.name.lower() for field in Field]
 FIELD_COUNT = len(Field)
+
+TAG_WEIGHTS = {Field.MAIN: 1, Field.TITLE: 5, Field.HEADING: 3, Field.ANCHOR: 2}
+"""What one use of a word counts in Mondou. The template and the URL count nothing."""
