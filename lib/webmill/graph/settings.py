@@ -1,8 +1,13 @@
 """How pages are ranked by their links."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from webmill.section import Section
+
+Measure = Literal["cocitation", "coupling", "amsler"]
+MAX_DEGREE = 1000
 
 
 class PageRankSettings(Section):
