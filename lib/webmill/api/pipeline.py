@@ -64,6 +64,8 @@ def run(
         resolved = configuration.resolve(choices)
         further = [*resolved.store.also, *map(lasting_name, listed(also))]
         choices["store.also"] = list(dict.fromkeys(further))
+        if resolved.crawl.credentials:
+            choices["store.private"] = True
         if "pages.forget" not in unset:  # only that lets forgotten pages back in
             forgotten = [*previous.settings.get("pages.forget", ()), *resolved.pages.forget]
             choices["pages.forget"] = list(dict.fromkeys(forgotten))

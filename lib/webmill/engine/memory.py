@@ -19,6 +19,8 @@ from webmill.store.snapshot import Snapshot
 
 class JobRecord(BaseModel):
     fingerprint: str | None
+    needs: list[str] = []
+    """The jobs that it comes after."""
     report: JobReport
     used: dict[str, Any] = {}
     """The sections of the settings that the plan or a task looked at."""

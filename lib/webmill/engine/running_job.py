@@ -52,7 +52,11 @@ class RunningJob:
         self._earlier = place.memory.record_of(
             reference.location if reference.source else reference.name
         )
-        self._record = JobRecord(fingerprint=self._fingerprint(), report=JobReport(reference.name))
+        self._record = JobRecord(
+            fingerprint=self._fingerprint(),
+            needs=list(self.job.needs),
+            report=JobReport(reference.name),
+        )
         self._shows_tasks = True
 
     def recall(self) -> JobRecord | None:
