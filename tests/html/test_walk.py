@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from tests.html.reading import URL, rows
 from webmill import urls
 from webmill.html import elements, walk
+from webmill.html.boxes import BOX
 from webmill.html.extract import room_for
 from webmill.html.parser import Pages
 from webmill.html.tree import TreeBuilder
@@ -22,32 +23,37 @@ class PlainWalk:
     def __init__(self, html, url):
         self.characters, self.links = [], []  # (character, field) and [reference, start, end]
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-        self.visit(tree.root, 0)
+        self.holders = []  # for each character but white space: the tags of the blocks around it
+        self.visit(tree.root, 0, ())
         self.drop_last_space()
         base = tree.css_first("base[href]")
         self.base = (base and urls.resolve(url, base.attributes["href"] or "")) or url
         self.url, self.text = url, "".join(character for character, _ in self.characters)
 
-    def visit(self, node, inherited):
+    def visit(self, node, inherited, above):
         if node.is_text_node:
-            self.write(node.text_content, inherited)
+            self.write(node.text_content, inherited, above)
         if not node.is_element_node:
             return
         traits = traits_of(node, inherited)
+        above += (min(node.tag_id, 255),) if traits & elements.BLOCK else ()
         self.end_line(traits)
         name = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}.get(node.tag)
         link = [node.attributes.get(name) or "", len(self.characters)]
         is_link = name in node.attributes and not traits & elements.NOFOLLOW
         self.links += [link] * is_link
         is_sign = is_link and name == "href" and node.inner_html in ("¶", "§", "#")
+        if node.tag == "img":
+            self.write(node.attributes.get("alt") or "", traits, above)
         child = None if traits & elements.UNSEEN or is_sign else node.child
         while child is not None:
-            self.visit(child, traits & elements.INHERITED)
+            self.visit(child, traits & elements.INHERITED, above)
             child = child.next
         self.end_line(traits)
         link.append(len(self.characters))
 
-    def write(self, text, traits):
+    def write(self, text, traits, above):
+        self.holders += [above for character in text if character not in ASCII_SPACE]
         if not traits & elements.VERBATIM:
             text = re.sub("[\0- ]+", " ", text)
             if not self.characters or self.characters[-1][0] in ASCII_SPACE:
@@ -99,19 +105,32 @@ def assert_walks_agree(documents):
             fields += [(each, block["field"]) for each in text[start : block["end"]].decode()]
             start = block["end"]
         assert visible(fields) == visible(expected.characters), html
+        assert list(holders(text, page["boxes"])) == expected.holders, html
         links = [(link["target"], link["anchor"]) for link in page["links"]]
         assert links == list(dict.fromkeys(expected.resolved_links())), html
+
+
+def holders(text, boxes):
+    start, above = 0, ()
+    for size, depth, tag in np.frombuffer(boxes, BOX)[["size", "depth", "tag"]].tolist():
+        assert depth <= len(above)
+        above = above[:depth] + (() if tag == elements.TEXT_NODE else (tag,))
+        yield from (above for each in text[start : start + size].decode() if each > " ")
+        start += size
+    assert start == len(text)
 
 
 def visible(characters):
     return [pair for pair in characters if pair[0] not in ASCII_SPACE]
 
 
-TAGS = """a a a area article b br div footer form frame frameset h1 header i iframe li main math
-    my-tag nav noscript option p pre script select span svg table td template textarea title body"""
+TAGS = """a a a area article b br div footer form frame frameset h1 header i iframe img li main
+    math my-tag nav noscript option p pre script select span svg table td template textarea title
+    body"""
 ATTRIBUTES = [
     *["", "", "", " href=y", " href='../z#f'", " HREF", " src=s", " href=n rel='x nofollow'"],
     *[" role=main", " role=NAVIGATION", " class='a\tsidebar'", " id=footers", " class"],
+    *[" alt=' a  b'", " alt"],
 ]
 TEXTS = [
     *"  \n\r\0\x01<&é灯😀¶#",
@@ -155,14 +174,14 @@ def test_real_pages():
 def test_the_walk_stays_inside_buffers_of_any_size():
     rng, builder, outcomes = random.Random(2), TreeBuilder(), set()
     for _ in range(3000):
-        arrays = [np.empty((99, 2), np.int64), *(array[:99] for array in room_for(800))]
+        arrays = [np.empty((99, 3), np.int64), *(array[:99] for array in room_for(800))]
         sizes = [rng.choice([0, 1, 2, 3, 5, 8, 13, 90, 90, 90, 90]) for _ in arrays]
         for array in arrays:
-            array.fill(77)
+            array.view(np.uint8).fill(77)
         with builder.parse(np.frombuffer(tag_soup(rng)[:200].encode(), np.uint8)) as document:
             used = walk.walk(document, *(a[1 : 1 + n] for a, n in zip(arrays, sizes, strict=True)))
         outcomes.add(used[0] == walk.OVERFLOW)
         for array, size in zip(arrays, sizes, strict=True):
-            assert (array[0] == 77).all()
-            assert (array[1 + size :] == 77).all()
+            assert (array[:1].view(np.uint8) == 77).all()
+            assert (array[1 + size :].view(np.uint8) == 77).all()
     assert outcomes == {True, False}

@@ -6,7 +6,7 @@ from webmill.html import lexbor
 from webmill.html.elements import WORD_TRAITS
 from webmill.kernel import Array, inline, load_byte, signed
 
-SPACE, LOWER_CASE = 0x20, 0x20
+SPACE, LOWER_CASE, ZERO, NINE = 0x20, 0x20, 0x30, 0x39
 MULTIPLIER = 0x100000001B3
 SLOTS = 1024
 
@@ -36,6 +36,7 @@ def _hash_table() -> Array:
 
 
 _TABLE = _hash_table()
+CLASS = key("class")
 
 
 @inline
@@ -50,12 +51,14 @@ def attribute(node: int, name: int) -> tuple[int, int]:
 
 
 @inline
-def traits_of_attributes(node: int) -> int:
-    traits, each = 0, lexbor.first_attribute(node)
+def read_attributes(node: int) -> tuple[int, int]:
+    """The traits that an element's attributes give it, and the key of its first class."""
+    traits, first_class, each = 0, 0, lexbor.first_attribute(node)
     while each:
         name = key_of(lexbor.name_of(each))
         if _TABLE[_slot(name), 0]:
             address, length = lexbor.value_of(each)
+            first_class = _stem(address, length) if name == CLASS else first_class
             word = name
             for at in range(length + 1):
                 if at < length and load_byte(address + at) > SPACE:
@@ -63,7 +66,18 @@ def traits_of_attributes(node: int) -> int:
                 else:
                     traits, word = traits | _TABLE[_slot(word), 1], name
         each = lexbor.next_attribute(each)
-    return traits
+    return traits, first_class
+
+
+@inline
+def _stem(address: int, length: int) -> int:
+    """The key of a first word, up to any digit: post-12 and post-31 are one class."""
+    size = 0
+    while size < length and load_byte(address + size) > SPACE:
+        if ZERO <= load_byte(address + size) <= NINE:
+            break
+        size += 1
+    return key_of((address, size))
 
 
 @inline

@@ -13,7 +13,8 @@ class Batch:
     """A note is known by its row, and a page by its place in the batch."""
 
     def __init__(self, extracts: list[Extract]) -> None:
-        texts, blocks, values, notes = zip(NOTHING, *extracts, strict=True)
+        texts, blocks, values, notes, boxes = zip(NOTHING, *extracts, strict=True)
+        self.boxes = boxes[1:]
         self.text, self.text_offsets = _stack(texts)
         self.blocks, self.block_offsets = _stack(blocks)
         self._values, self._value_offsets = _stack(values)

@@ -15,7 +15,7 @@ from webmill.html.extract import is_link
 from webmill.html.links import resolve_links
 from webmill.index.tables import BLOCK
 from webmill.kernel import Array
-from webmill.table import STRING
+from webmill.table import BYTES, STRING
 
 MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
 MAX_TITLE_CHARACTERS = 1000
@@ -44,6 +44,7 @@ def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) ->
             "text": from_buffers(batch.text, batch.text_offsets),
             "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
             "blocks": _blocks(batch),
+            "boxes": pa.array([boxes.tobytes() for boxes in batch.boxes], BYTES),
             "links": _links(batch, bases, own_urls, directives),
             "noindex": pa.array([forbids(given, "index") for given in directives], pa.bool_()),
             "refresh": pa.array(refreshes, STRING),

@@ -1,5 +1,7 @@
 """What each HTML element, and each word in its attributes, means for a page's text and links."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from webmill.html.lexbor import tag_ids
@@ -21,7 +23,15 @@ IS_CANONICAL = 1 << 11
 IS_REFRESH = 1 << 12
 IS_ROBOTS = 1 << 13
 IS_DATA = 1 << 14  # a script that is not run
-INHERITED = HEADING | VERBATIM | DRAWING | CONTENT | TEMPLATE
+LINKED = 1 << 15
+INHERITED = HEADING | VERBATIM | DRAWING | CONTENT | TEMPLATE | LINKED
+
+
+class Hint(IntEnum):
+    """What a box's markup suggests that it is, as bits."""
+
+    TEMPLATE = 1
+
 
 # Kinds of note: what the walk records beside the text. The two kinds of link come first.
 LINK, FRAME, BASE, CANONICAL, REFRESH, ROBOTS, TITLE, LANGUAGE, SCRIPT = range(1, 10)
@@ -29,9 +39,9 @@ LINK, FRAME, BASE, CANONICAL, REFRESH, ROBOTS, TITLE, LANGUAGE, SCRIPT = range(1
 _HEADINGS = "h1 h2 h3 h4 h5 h6"
 _TAG_TRAITS = {
     BLOCK: f"""{_HEADINGS} address article aside blockquote body br button caption center dd details
-        dialog dir div dl dt fieldset figcaption figure footer form header hgroup hr iframe img
-        input label legend li listing main marquee menu nav noscript ol optgroup option p plaintext
-        pre rt search section select summary svg table td textarea th tr ul xmp""",
+        dialog dir div dl dt fieldset figcaption figure footer form header hgroup hr html iframe
+        img input label legend li listing main marquee menu nav noscript ol optgroup option p
+        plaintext pre rt search section select summary svg table td textarea th tr ul xmp""",
     UNSEEN: "script style template title iframe noembed noframes datalist rp",
     HEADING: _HEADINGS,
     VERBATIM: "pre listing plaintext textarea xmp",
@@ -41,6 +51,7 @@ _TAG_TRAITS = {
     TEMPLATE: "nav noscript",
     EDGE: "header footer aside",
     WHOLE_PAGE: "html body",
+    LINKED: "a",
 }
 _TAG_NOTES = {
     LINK: "a area",
@@ -69,7 +80,7 @@ WORD_TRAITS = {
 }
 
 TEXT_NODE = 2
-(FIRST_ELEMENT,) = tag_ids("a")  # comments and the like have lower numbers
+FIRST_ELEMENT, IMAGE = tag_ids("a img")  # comments and the like have lower numbers than <a>
 CUSTOM_TAG = 511  # custom elements have numbers far above the standard ones, and no traits
 
 

@@ -1,10 +1,11 @@
-"""The text, blocks and notes of one page, as flat arrays."""
+"""The text, blocks, notes and boxes of one page, as flat arrays."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from webmill.html import elements, walk
+from webmill.html.boxes import BOX
 from webmill.html.errors import TANGLED, UnreadableError
 from webmill.html.tree import MAX_DEPTH, TreeBuilder
 from webmill.kernel import Array
@@ -21,6 +22,7 @@ class Extract(NamedTuple):
     blocks: Array
     values: Array
     notes: Array
+    boxes: Array
 
 
 def room_for(size: int) -> Extract:
@@ -31,6 +33,7 @@ def room_for(size: int) -> Extract:
         np.empty((rows, 2), np.int64),
         np.empty(size, np.uint8),
         np.empty((rows, 5), np.int64),
+        np.empty(rows, BOX),
     )
 
 
@@ -42,7 +45,7 @@ class HtmlExtractor:
 
     def __init__(self) -> None:
         self._builder = TreeBuilder()
-        self._path = np.empty((2 * MAX_DEPTH, 2), np.int64)
+        self._path = np.empty((2 * MAX_DEPTH, 3), np.int64)
         self._room = NOTHING
 
     def extract(self, html: str) -> Extract:
@@ -51,8 +54,8 @@ class HtmlExtractor:
         if len(self._room.text) < size:
             self._room = room_for(size)
         # Each page gets the same room whatever came before it, and so the same verdict.
-        text, blocks, values, notes = self._room
-        room = text[:size], blocks[: size // 8], values[:size], notes[: size // 8]
+        (text, blocks, values, notes, boxes), rows = self._room, size // 8
+        room = text[:size], blocks[:rows], values[:size], notes[:rows], boxes[:rows]
         with self._builder.parse(source) as document:
             used = walk.walk(document, self._path, *room)
         if used[0] == walk.OVERFLOW:
@@ -66,7 +69,7 @@ def extract_plain(text: str, title: str = "") -> Extract:
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
     values = np.frombuffer(title.encode(errors="replace"), np.uint8)
     notes = np.array([[elements.TITLE, 0, len(values), 0, 0]], np.int64)
-    return Extract(_utf8(lines), NOTHING.blocks, values, notes)
+    return Extract(_utf8(lines), NOTHING.blocks, values, notes, NOTHING.boxes)
 
 
 def is_link(notes: Array) -> Array:

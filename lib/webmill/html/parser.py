@@ -45,7 +45,7 @@ class Pages:
     def table(self) -> pa.Table:
         """A row for each page, in the order in which they were added.
 
-        The columns are title, text, language, blocks and links, as in `documents`; noindex;
+        The columns are title, text, language, blocks, boxes and links, as in `documents`; noindex;
         refresh and canonical, each a resolved address or null; and needs_script.
         """
         return as_table(Batch(self._extracts), self._urls, self._directives)

@@ -1,80 +1,109 @@
-"""Walk a parsed page once, collecting its visible text, its blocks and its notes."""
+"""Walk a parsed page once, collecting its visible text, its blocks, its notes and its boxes."""
 
 from webmill.html import elements as element
-from webmill.html.attributes import attribute, key, key_of, traits_of_attributes
+from webmill.html.attributes import attribute, key, key_of, read_attributes
+from webmill.html.boxes import NO_BOX, add_text, close_boxes, open_box
 from webmill.html.lexbor import first_child, next_sibling, parent, tag_of, text_of
 from webmill.kernel import Array, inline, kernel, load_byte, signed, unsigned
 from webmill.text.fields import Field
 
 SPACE, NEWLINE, HASH = b" \n#"
 MAIN, HEADING, TEMPLATE = int(Field.MAIN), int(Field.HEADING), int(Field.TEMPLATE)
-HREF, SRC, LANG, CONTENT = map(key, ["href", "src", "lang", "content"])
+HREF, SRC, LANG, CONTENT, ALT = map(key, ["href", "src", "lang", "content", "alt"])
 PERMALINK_SIGNS = tuple(map(key, "¶§#"))
 MAX_VALUE_BYTES = 8192  # servers refuse a longer address
 OVERFLOW = -1
+_OVERFLOWN = OVERFLOW, 0, 0, 0, 0
 
 # The columns of `blocks`, `notes` and `path`.
 END, FIELD = range(2)
 KIND, VALUE_START, VALUE_END, LABEL_START, LABEL_END = range(5)
-TRAITS, NOTE = range(2)
+TRAITS, NOTE, BOX = range(3)
 
 
 @kernel
 def walk(
-    document: int, path: Array, text: Array, blocks: Array, values: Array, notes: Array
-) -> tuple[int, int, int, int]:
-    """Fill text, blocks, values and notes, and return how much of each is used.
+    document: int,
+    path: Array,
+    text: Array,
+    blocks: Array,
+    values: Array,
+    notes: Array,
+    boxes: Array,
+) -> tuple[int, int, int, int, int]:
+    """Fill text, blocks, values, notes and boxes, and return how much of each is used.
 
     text gets one line for each block element, and blocks a row for each stretch in one field. A
     note's value is a range of values, and its label the range of text inside its element. path is
-    room for the open elements. The first number is OVERFLOW if any of the five is too small.
+    room for the open elements. The first number is OVERFLOW if any of the six is too small.
     """
-    size = block_count = value_size = note_count = depth = signed(0)
-    node = first_child(document)
+    size = block_count = value_size = note_count = box_count = depth = signed(0)
+    node, line = first_child(document), signed(NO_BOX)  # line is the box that takes text
     while True:
         tag = min(tag_of(node), element.CUSTOM_TAG)
         traits, note, following = path[depth - 1, TRAITS] & element.INHERITED if depth else 0, -1, 0
+        box, shown = path[depth - 1, BOX] if depth else NO_BOX, (0, 0)
         if depth == len(path) or block_count == len(blocks) or note_count == len(notes):
-            return OVERFLOW, 0, 0, 0
+            return _OVERFLOWN
+        if box_count == len(boxes):
+            return _OVERFLOWN
         if tag == element.TEXT_NODE:
-            if size + text_of(node)[1] >= text.size:  # a line's end must always fit too
-                return OVERFLOW, 0, 0, 0
-            start, size = size, _append_text(text_of(node), traits, text, size)
-            if size > start:
-                block_count = _continue_block(blocks, block_count, start, _field(traits))
+            shown = text_of(node)
         elif tag >= element.FIRST_ELEMENT:
-            traits = _traits(node, tag, traits)
-            size = _end_line(text, size) if traits & element.BLOCK else size
+            given, name = read_attributes(node)
+            traits = _traits(traits | element.TRAITS[tag] | given)
+            if traits & element.BLOCK:
+                size = _end_line(text, size)
+                # The classes of a whole page tell what it is about more than how it is laid out.
+                name *= traits & element.WHOLE_PAGE == 0
+                open_box(boxes, box_count, box, tag, name, traits, size)
+                box, line, box_count = box_count, box_count, box_count + 1
             kind, value = _note(node, element.NOTES[tag], traits)
             if kind:
                 if value_size + value[1] > values.size:
-                    return OVERFLOW, 0, 0, 0
+                    return _OVERFLOWN
                 note, note_count = note_count, note_count + 1
                 notes[note, KIND], notes[note, VALUE_START] = kind, value_size
                 value_size = _append_value(value, kind, values, value_size)
                 notes[note, VALUE_END], notes[note, LABEL_START] = value_size, size
+            if tag == element.IMAGE:
+                shown = attribute(node, ALT)
             if not (traits & element.UNSEEN or (kind == element.LINK and _is_permalink(node))):
                 following = first_child(node)
-        path[depth, TRAITS], path[depth, NOTE] = traits, note
+        if shown[1] > 0:
+            if size + shown[1] >= text.size:  # a line's end must always fit too
+                return _OVERFLOWN
+            start, size = size, _append_text(shown, traits, text, size)
+            if size > start:
+                block_count = _continue_block(blocks, block_count, start, _field(traits))
+                if line == NO_BOX:
+                    open_box(boxes, box_count, box, element.TEXT_NODE, signed(0), traits, start)
+                    line, box_count = box_count, box_count + 1
+                add_text(boxes, line, text, start, size, traits & element.LINKED != 0)
+        path[depth, TRAITS], path[depth, NOTE], path[depth, BOX] = traits, note, box
         depth += following != 0
 
         while not following:  # leave nodes until one has a next sibling
-            size = _end_line(text, size) if path[depth, TRAITS] & element.BLOCK else size
+            if path[depth, TRAITS] & element.BLOCK:
+                size, line = _end_line(text, size), NO_BOX
+                if boxes[path[depth, BOX]]["size"] == size:  # it holds no text
+                    box_count = path[depth, BOX]
             if path[depth, NOTE] >= 0:
                 notes[path[depth, NOTE], LABEL_END] = size
             following = next_sibling(node)
             if not following and depth == 0:
                 size -= size > 0 and text[size - 1] <= SPACE
                 blocks[max(block_count - 1, 0), END] = size
-                return size, block_count, value_size, note_count
+                close_boxes(boxes, box_count, size)
+                return size, block_count, value_size, note_count, box_count
             if not following:
                 node, depth = parent(node), depth - 1
         node = following
 
 
 @inline
-def _traits(node: int, tag: int, inherited: int) -> int:
-    traits: int = inherited | element.TRAITS[tag] | traits_of_attributes(node)
+def _traits(traits: int) -> int:
+    """Settle what an element's tag, its attributes and its ancestors say of it."""
     if traits & (element.MAIN | element.WHOLE_PAGE):
         traits &= ~element.TEMPLATE
     elif traits & element.EDGE and not traits & element.CONTENT:
