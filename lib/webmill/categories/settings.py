@@ -1,7 +1,84 @@
-"""The settings of this package."""
+"""Where labels come from, and how the other pages are filed."""
 
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from webmill.graph.settings import Measure
 from webmill.section import Section
+
+MethodName = Literal[
+    "default",
+    "knn",
+    "rocchio",
+    "perceptron",
+    "rules",
+    "cocitation",
+    "coupling",
+    "amsler",
+    "bayes",
+    "anchors",
+    "names",
+]
+TermKind = Literal["words", "phrases", "url", "linked"]
+
+
+def _lasting(path: str) -> str:
+    return path if not path or "://" in path else str(Path(path).expanduser().absolute())
+
+
+def _folder(given: object) -> object:
+    return {"true": ".", "false": ""}.get(str(given).lower(), given)
+
+
+File = Annotated[str, BeforeValidator(str), AfterValidator(_lasting)]
+COMMAS = BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 
 
 class CategorySettings(Section):
     heading = "categories"
+
+    labels: File = ""
+    """A CSV, JSONL or Parquet file of examples, with the columns `id` or `url`, and `category`."""
+    column: str = ""
+    """A column of the records that holds their categories, and is empty for those to be filed."""
+    folders: Annotated[str, BeforeValidator(_folder)] = ""
+    """A folder inside the source, or "." for all of it, whose subfolders label their files."""
+    taxonomy: File = ""
+    """A file of categories with their names, synonyms, acronyms and symbolic links."""
+
+    method: MethodName = "default"
+    """How pages are filed. With a taxonomy and no examples, the default is "names"."""
+    threshold: float = Field(0.0, ge=0, le=1)
+    """A page stays unfiled if the score of its best category is below this."""
+    further_threshold: float = Field(0.5, ge=0, le=1)
+    """The score that a page's second or later category needs."""
+    max_examples: int = Field(100_000, ge=1)
+    """The most labelled pages that are learnt from. Of more, an even sample is taken."""
+
+    terms: Annotated[list[TermKind], COMMAS] = Field(
+        ["words", "phrases", "url", "linked"], min_length=1
+    )
+    """The terms of knn, rocchio and perceptron. "linked" are those that an entry page takes from
+    the pages that it links to on its site."""
+    weights: Literal["probabilistic", "tfidf"] = "probabilistic"
+    """How those methods weigh a page's terms: by Fuhr and Buckley's regression, or by TF-IDF."""
+    neighbours: int = Field(30, ge=1, le=1000)
+    """The examples that vote on a page, in knn and in the methods on links."""
+    description_terms: int = Field(50, ge=1)
+    """The terms that describe a category, for perceptron and in the table `category_terms`."""
+
+    measure: Measure = "cocitation"
+    """The measure on links that bayes combines with the text."""
+    text_weight: float = Field(1.0, ge=0, le=1)
+    """How far bayes trusts the text."""
+    link_weight: float = Field(1.0, ge=0, le=1)
+    """How far bayes trusts the links."""
+
+    rule_terms: int = Field(30, ge=1, le=200)
+    """The terms of a page, the best by TF-IDF, from which its rules are mined."""
+    rule_size: int = Field(3, ge=1, le=5)
+    """The most terms in a rule."""
+    rule_support: float = Field(0.01, ge=0, le=1)
+    """A rule must hold for this share of the examples that have any of those terms."""
