@@ -1,11 +1,53 @@
-"""To be written."""
+"""Group exact and near copies: inside one task for one segment, and otherwise in several steps."""
 
-from webmill.engine import Job, Plan, Run, Table
-from webmill.index.tables import PAGES
+import pyarrow as pa
+
+from webmill.copies.groups import find_copies, name_groups
+from webmill.copies.settings import CopySettings
+from webmill.copies.shingles import main_texts
+from webmill.copies.tables import COPIES, MATCHES, TEXTS
+from webmill.engine import Job, Plan, Run, Step, Task
+
+from . import comparing, pairing
+
+
+def group_segment(pages: pa.Table, task: Task) -> pa.Table:
+    copies, compared = find_copies(pages["id"], main_texts(pages), task.settings(CopySettings))
+    task.count("_compared", compared)
+    return counted(copies, task)
+
+
+def group_matches(matches: pa.Table, task: Task) -> pa.Table:
+    return counted(name_groups(matches), task)
+
+
+def counted(copies: pa.Table, task: Task) -> pa.Table:
+    if len(copies):
+        task.count("groups", len(copies["group_id"].unique()))
+    return copies
+
+
+ALL = Step("all", reads=TEXTS, reduce=group_segment, writes=[COPIES])
+GROUP = Step("group", reads=MATCHES, partitions=1, reduce=group_matches, writes=[COPIES])
 
 
 def plan(run: Run) -> Plan:
-    yield from ()
+    if len(run.parts(TEXTS)) > 1:
+        segments = 1 + max(part.partition for part in run.parts(TEXTS))
+        yield from pairing.find_pairs(run, segments)
+        yield from comparing.compare_pairs(run, segments)
+        if run.rows(MATCHES):
+            yield GROUP
+    elif run.rows(TEXTS) > 1:
+        yield ALL
 
 
-JOB = Job(plan=plan, needs=["pages"], reads=[PAGES], writes=[Table("unwritten", {}, scratch=True)])
+JOB = Job(
+    ALL,
+    *pairing.STEPS,
+    *comparing.STEPS,
+    GROUP,
+    plan=plan,
+    needs=["pages"],
+    writes=[COPIES, pairing.SKETCHES, comparing.WANTED, comparing.SETS],
+)

@@ -16,6 +16,7 @@ from webmill.api.export_rows import write_csv, write_jsonl, write_parquet
 from webmill.api.export_warc import write_warc
 from webmill.api.settings import PathLike
 from webmill.api.sql import stream_query
+from webmill.copies.tables import COPIES
 from webmill.crawl.tables import RESPONSES
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.sources.files import on_s3
@@ -23,6 +24,7 @@ from webmill.sources.formats import compression_of, suffix_of
 from webmill.store import s3
 from webmill.store.folder import Folder
 from webmill.store.kept import open_newest
+from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot
 
 STANDARD_OUTPUT = "-"
@@ -42,12 +44,14 @@ def export(
     table: str | None = None,
     sql: str | None = None,
     format: str | None = None,
+    distinct: bool = False,
     overwrite: bool = False,
 ) -> int:
     """Write a file, or "-" for standard output, and return how many rows or responses it holds.
 
     The format follows the file's suffix unless it is given. Without `table` or `sql`, a WARC
-    file gets the crawl and any other the table `pages`. A failure leaves no file behind.
+    file gets the crawl and any other the table `pages`. With `distinct`, it gets one page of each
+    group of copies. A failure leaves no file behind.
     """
     out = fspath(out)
     kind = _format(out, format)
@@ -55,6 +59,8 @@ def export(
     query = _query(snapshot, kind, table, sql)
     compression = compression_of(out)
     with stream_query(folder, snapshot, query) as rows, _created(out, folder, overwrite) as file:
+        if distinct:
+            rows = _without_copies(rows, folder, snapshot, is_selection=sql is not None)
         if kind == "warc" and compression == "gzip":  # a member a record, so that readers can seek
             return write_warc(rows, file, gzip=True)
         if not compression:
@@ -86,6 +92,17 @@ def _query(snapshot: Snapshot, kind: str, table: str | None, sql: str | None) ->
     if name not in snapshot.tables:
         raise unknown("table", name, snapshot.tables)
     return f'select * from "{name}"'
+
+
+def _without_copies(
+    rows: pa.RecordBatchReader, folder: Folder, snapshot: Snapshot, *, is_selection: bool
+) -> pa.RecordBatchReader:
+    from webmill.api.export_distinct import one_of_each_group  # which loads Numba
+
+    if COPIES.name not in snapshot.tables:
+        raise WebmillError(f"{folder.location} has no table of copies: build it with webmill run")
+    copies = read_parts(folder, COPIES.only("id", "group_id"), snapshot.tables[COPIES.name])
+    return one_of_each_group(rows, copies.combine_chunks(), is_selection=is_selection)
 
 
 @contextmanager

@@ -1,7 +1,14 @@
-"""The settings of this package."""
+"""What counts as a copy."""
+
+from pydantic import Field
 
 from webmill.section import Section
 
 
 class CopySettings(Section):
     heading = "copies"
+
+    shingle_words: int = Field(5, ge=1, le=100)
+    """Texts are compared as sets of shingles, which are runs of this many words."""
+    threshold: float = Field(0.8, ge=0.5, le=1)
+    """Two pages are near copies if they share this much of all their shingles."""

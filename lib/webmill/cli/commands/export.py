@@ -27,11 +27,16 @@ def export(
     format: Annotated[
         str | None, Option(metavar="NAME", help="warc, parquet, jsonl, csv or tsv.")
     ] = None,
+    distinct: Annotated[
+        bool, Option("--distinct", help="Keep one page of each group of copies.")
+    ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
 ) -> None:
     """Write the crawl as WARC, or a table or selection as Parquet, JSONL or CSV."""
     from webmill.api.export import STANDARD_OUTPUT, export
 
-    count = export(out, store, table=table, sql=sql, format=format, overwrite=overwrite)
+    count = export(
+        out, store, table=table, sql=sql, format=format, distinct=distinct, overwrite=overwrite
+    )
     if out != STANDARD_OUTPUT:
         print(f"Wrote {count:,} record{'s' * (count != 1)} to {one_line(out)}", file=sys.stderr)
