@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import webmill
+from webmill.kernel_cache import NOTICE
 
 ROOT = Path(__file__).parents[1]
 SHARED_DATA = Path(os.environ.get("WEBMILL_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -23,7 +24,9 @@ def shared(name):
 
 def cli(*arguments, **options):
     command = [sys.executable, "-m", "webmill", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    done.stderr = done.stderr.replace(f"{NOTICE}\n", "")  # whichever test comes first compiles
+    return done
 
 
 def write_jsonl(path, records):

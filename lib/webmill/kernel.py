@@ -1,13 +1,7 @@
 """Compile inner loops with Numba, and give them the few machine operations that it lacks."""
 
-import os
-import re
-import sys
-import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,13 +10,12 @@ from llvmlite import ir
 from numba.core import types
 from numba.core.types.containers import StarArgTuple
 from numba.extending import intrinsic
-from xxhash import xxh3_64_hexdigest
+
+from webmill.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
-
-IMPORT = re.compile(r"^from (webmill[\w.]*) import (.+)", re.MULTILINE)
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
@@ -34,15 +27,9 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 def kernel(function: F) -> F:
     """Compile a function on first use, keep the result on disk, and run it without the GIL."""
-    # Numba compiles helpers and constants into a kernel, but checks only the kernel's own file. It
-    # names the cache after the function, so this makes an edit of what the file imports count too.
-    function.__qualname__ += f"_{_hash_of_imports(function.__module__)}"
-    compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        return cast(F, compile_cached(function))
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        numba.config.CACHE_DIR = _private_cache()
-        return cast(F, compile_cached(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled._cache = KernelCache(function)
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:
@@ -52,27 +39,6 @@ def inline(function: F) -> F:
     """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(F, numba.njit(forceinline=True, _nrt=False, **options)(function))
-
-
-@cache
-def _hash_of_imports(module: str) -> str:
-    """Of a module's source and, through them, of all the modules of webmill that it imports."""
-    loader = getattr(sys.modules.get(module), "__loader__", None)
-    source = loader.get_source(module) if loader else ""
-    imported = (
-        name
-        for package, members in IMPORT.findall(source)
-        for name in [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
-        if name in sys.modules and not hasattr(sys.modules[name], "__path__")
-    )
-    return xxh3_64_hexdigest(" ".join([source, *map(_hash_of_imports, imported)]).encode())
-
-
-def _private_cache() -> str:
-    # Numba loads pickles from its cache, so the folder must be ours alone.
-    folder = Path(tempfile.gettempdir(), f"webmill-kernels-{os.getuid()}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return str(folder) if folder.lstat().st_uid == os.getuid() else tempfile.mkdtemp()
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:

@@ -1,8 +1,10 @@
 """The base of every package's settings."""
 
-from typing import ClassVar
+import os
+from pathlib import Path
+from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 KB = 1 << 10
 MB = 1 << 20
@@ -20,3 +22,19 @@ class Section(BaseModel):
     )
 
     heading: ClassVar[str]
+    paths: ClassVar[tuple[str, ...]] = ()
+    """The settings that name files. These are made absolute, so that any later run finds them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_absolute_paths(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {name: located(given[name]) for name in cls.paths if name in given}
+
+
+def located(written: Any, folder: Path = Path()) -> Any:
+    """A path, or each of a list, as it is meant in this folder. A URL stays as it is."""
+    if isinstance(written, list | tuple):
+        return [located(one, folder) for one in written]
+    if not isinstance(written, str | os.PathLike) or not written or "://" in os.fspath(written):
+        return written
+    return os.fspath((folder / Path(written).expanduser()).absolute())

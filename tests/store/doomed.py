@@ -13,7 +13,7 @@ from threading import Timer
 
 import webmill
 from webmill.api.forgetting import forget
-from webmill.engine.runners.pool import Pool
+from webmill.workers.pool import Pool
 
 CHANGES = {"os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink"}
 store, fatal_kind, fatal_count, delay, signal, *patterns = sys.argv[1:]

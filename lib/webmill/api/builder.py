@@ -57,7 +57,9 @@ class Builder:
     def _request(self, sources: list[Source], values: dict[str, object], jobs: list[str]) -> str:
         """A broken-off run is resumed only by one that asks for the same crawl."""
         code = code_version(registry.locate(jobs[0]))
-        shaping = [values[heading] for heading in ("crawl", "refresh", "pages", "engine")]
+        shaping = [
+            values[heading] for heading in (*configuration.CRAWLING, "refresh", "pages", "engine")
+        ]
         return digest_of([code, self._writer.previous.run, sources, shaping])
 
     def _what_was_skipped(self) -> str:

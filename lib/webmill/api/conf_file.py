@@ -1,12 +1,12 @@
 """Read a TOML file of sources and settings, as any editor saves it."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from webmill.api.settings import Choices, PathLike, dotted
+from webmill.api.settings import PATH_KEYS, Choices, PathLike, dotted
 from webmill.errors import UsageError
+from webmill.section import located
 
 MAX_BYTES = 1 << 24
 
@@ -20,15 +20,10 @@ def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
     sources = listed if isinstance(listed, list) else [listed]
     if not all(isinstance(source, str) and source.strip() for source in sources):
         raise UsageError(f"sources in {path} must be paths or URLs, in quotes")
-
-    def located(written: str) -> str:
-        folder = Path(path).expanduser().absolute().parent
-        return written if "://" in written else os.fspath(folder / Path(written).expanduser())
-
+    folder = Path(path).expanduser().absolute().parent
     choices = dotted(conf)
-    if isinstance(root := choices.get("read.paths_root"), str):
-        choices["read.paths_root"] = located(root)
-    return [located(source.strip()) for source in sources], choices
+    choices |= {key: located(choices[key], folder) for key in PATH_KEYS if key in choices}
+    return [located(source.strip(), folder) for source in sources], choices
 
 
 def _parse(path: Path) -> dict[str, Any]:

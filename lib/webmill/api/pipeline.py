@@ -18,7 +18,17 @@ from webmill.store.snapshot import Snapshot, Source
 from webmill.store.writer import writing
 
 # Settings that say which pages a source has. To change one is to accept the pages that it costs.
-NARROWING = ("crawl.scope", "crawl.include", "crawl.exclude", "crawl.max_", "read.", "pages.")
+NARROWING = (
+    "crawl.scope",
+    "crawl.include",
+    "crawl.exclude",
+    "crawl.max_",
+    "read.",
+    "pages.",
+    "focus.",
+    "structure.",
+    "hidden.",
+)
 
 
 def run(
@@ -86,7 +96,7 @@ def _refresh_defaults(
         key for key in {*now, *previous.settings} if now.get(key) != previous.settings.get(key)
     ]
     same_crawl = sources == previous.sources and not any(
-        key.startswith("crawl.") for key in changed
+        key.partition(".")[0] in configuration.CRAWLING for key in changed
     )
     fetches = not (changed and same_crawl)
     if (

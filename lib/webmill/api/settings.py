@@ -65,6 +65,9 @@ SECTIONS: dict[str, type[Section]] = dict(Settings.__annotations__)
 KEYS = [
     f"{heading}.{name}" for heading, section in SECTIONS.items() for name in section.model_fields
 ]
+CRAWLING = ("crawl", "focus", "structure", "hidden")
+"""The headings of the settings that say what is fetched."""
+PATH_KEYS = [f"{heading}.{name}" for heading, section in SECTIONS.items() for name in section.paths]
 
 
 def dotted(settings: Mapping[str, Any] | None) -> Choices:

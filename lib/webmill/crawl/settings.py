@@ -2,7 +2,6 @@
 
 import re
 from ipaddress import ip_network
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -34,10 +33,6 @@ def _network(written: str) -> str:
     return str(ip_network(written, strict=False))
 
 
-def _absolute(path: str) -> str:
-    return path and str(Path(path).expanduser().absolute())
-
-
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Credential = Annotated[str, AfterValidator(_credential)]
 Network = Annotated[str, AfterValidator(_network)]
@@ -46,6 +41,7 @@ ONE_OR_MANY = BeforeValidator(lambda given: [given] if isinstance(given, str) el
 
 class CrawlSettings(Section):
     heading = "crawl"
+    paths = ("ca_file",)
 
     delay: float = Field(1.0, ge=0)
     """Seconds from one request to a host to the next. A longer Crawl-delay wins."""
@@ -105,7 +101,7 @@ class CrawlSettings(Section):
         r"(?i)(log|sign)[-_ ]?o(ut|ff)|(?<![a-z])(delete|remove|destroy|edit(?!or|ion))"
     )
     """A crawl with credentials skips links that match this regular expression. Empty: none."""
-    ca_file: Annotated[str, AfterValidator(_absolute)] = ""
+    ca_file: str = ""
     """A PEM file of certificate authorities to trust besides the system's."""
     private_networks: Annotated[list[Network], ONE_OR_MANY] = Field([])
     """Private networks, such as 10.2.0.0/16, that links may lead to though no seed names them."""

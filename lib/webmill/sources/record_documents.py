@@ -23,6 +23,7 @@ from webmill.sources.page_files import FOLDER_ROOT, links_to_ids
 from webmill.sources.records import Batch, Rows
 
 PLAIN_ROLES = {"id", "title", "text"}
+MARKUP = ("blocks", "boxes", "published")
 
 
 def is_plain(batch: Batch, roles: Roles) -> bool:
@@ -108,7 +109,9 @@ def _from_dictionaries(records: Rows, roles: Roles, path: str, prefix: str, skip
     columns = {name: given[name] for name in given.column_names}
     filled = ("title", "text", "language", "links")
     columns |= {name: pc.coalesce(given[name], parsed[name]) for name in filled}
-    return DOCUMENTS.conform(columns | {"blocks": parsed["blocks"]})
+    return DOCUMENTS.conform(
+        columns | {name: parsed[name] for name in parsed.column_names if name in MARKUP}
+    )
 
 
 def _document(fields: dict[str, Any], prefix: str) -> dict[str, Any] | None:

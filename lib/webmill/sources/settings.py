@@ -11,6 +11,7 @@ ROLES = ("id", "url", "title", "text", "html", "links", "language")
 
 class ReadSettings(Section):
     heading = "read"
+    paths = ("paths_root",)
 
     base_url: str | None = Field(None, pattern=r"(?i)^https?://[^/\s]+")
     """Where a folder is published. Its pages get their URLs below this, and not file: URLs."""

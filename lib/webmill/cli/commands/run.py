@@ -33,6 +33,9 @@ def run(
 
     A store remembers its sources and settings, so without a SOURCE this brings it up to date.
     """
+    from webmill.workers.head_start import start_workers
+
+    start_workers(runner, workers)
     from webmill.cli.run_report import show_run
 
     settings = options.parse_settings(assignments) | options.refresh_settings(fetch, accept_changes)

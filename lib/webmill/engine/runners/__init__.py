@@ -1,11 +1,11 @@
 """Runners place tasks and move their chunks. They know nothing of what the tasks do."""
 
-import os
 from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from webmill.errors import UsageError, WebmillError, unknown
+from webmill.workers.pool import usable_cores
 
 if TYPE_CHECKING:
     from webmill.engine.messages import Runner
@@ -26,7 +26,3 @@ def start_runner(name: str, workers: int | None, settings: Mapping[str, Any]) ->
             f'the {name} runner needs {package}: in the webmill folder, pip install ".[{name}]"'
         ) from error
     return cast("Runner", runner(workers or usable_cores(), settings))
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

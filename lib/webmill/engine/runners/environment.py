@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from webmill.crawl.settings import CrawlSettings
-from webmill.engine.runners.pool import WORKER_ENVIRONMENT
+from webmill.workers.pool import WORKER_ENVIRONMENT
 
 # Where S3 is. None of these is a secret.
 S3_ADDRESS = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from webmill.engine.messages import Stage, TaskResult, TaskSpec
-from webmill.engine.runners.pool import Pool
+from webmill.workers import head_start
+from webmill.workers.pool import Pool
 
 
 class Spill(NamedTuple):
@@ -26,7 +27,7 @@ class Spill(NamedTuple):
 class LocalRunner:
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers = workers
-        self._pool = Pool(workers, __name__)
+        self._pool = head_start.started.pop() if head_start.started else Pool(workers, __name__)
 
     def run(self, stage: Stage) -> Iterator[TaskResult]:
         spills: defaultdict[int, list[Spill]] = defaultdict(list)

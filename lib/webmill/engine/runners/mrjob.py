@@ -15,10 +15,10 @@ from mrjob.step import StepFailedException
 from webmill.engine.messages import Stage, TaskResult
 from webmill.engine.runners import local
 from webmill.engine.runners.environment import task_environment
-from webmill.engine.runners.pool import Pool
 from webmill.engine.runners.settings import MrjobSettings, by_key
 from webmill.engine.runners.waves import Waves, task_failure
 from webmill.errors import WebmillError
+from webmill.workers.pool import Pool
 
 NO_SPECULATION = {"mapreduce.map.speculative": "false", "mapreduce.reduce.speculative": "false"}
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from webmill.engine import shuffle
 from webmill.engine.messages import TaskResult, TaskSpec
-from webmill.engine.runners.failure import task_failure
 from webmill.engine.task import Chunks, execute
+from webmill.workers.failure import task_failure
 
 Value = tuple[int, bytes]
 """(map task, Arrow IPC chunk), or (PLAN, a reduce task as JSON)."""

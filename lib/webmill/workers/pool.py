@@ -17,8 +17,8 @@ from multiprocessing.connection import Connection, Pipe, wait
 from tempfile import mkdtemp
 from typing import Any, cast
 
-from webmill.engine.runners.failure import task_failure
 from webmill.errors import WebmillError
+from webmill.workers.failure import task_failure
 
 WORKER_ENVIRONMENT = {
     # The pool is the parallelism.
@@ -77,6 +77,10 @@ class Pool:
                     pass  # until the worker is gone, so that it writes nothing after this
             worker.close()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _serve(connection: Connection) -> None:

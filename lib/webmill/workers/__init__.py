@@ -1,0 +1,1 @@
+"""Worker processes. Nothing here imports an array library, so they can be started at once."""
