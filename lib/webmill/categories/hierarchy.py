@@ -1,7 +1,10 @@
 """Categories are paths, and symbolic links join them into a directed acyclic graph."""
 
+import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, Self
 
@@ -23,6 +26,19 @@ class Child(NamedTuple):
 def tidy(path: str) -> str:
     """Without outer or doubled slashes, and without spaces around the names."""
     return "/".join(filter(None, (" ".join(name.split()) for name in path.split("/"))))
+
+
+def values_in(cell: object) -> list[str]:
+    """A cell holds one value, several between ; or |, or a list, which may be written as JSON."""
+    if isinstance(cell, str) and cell.startswith("["):
+        with suppress(ValueError):
+            cell = json.loads(cell)
+    values = cell if isinstance(cell, list) else re.split("[;|]", "" if cell is None else str(cell))
+    return [text for value in values if value is not None and (text := str(value).strip())]
+
+
+def paths_in(cell: object) -> list[str]:
+    return list(filter(None, map(tidy, values_in(cell))))
 
 
 def parent_of(path: str) -> str:

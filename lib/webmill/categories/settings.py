@@ -1,6 +1,5 @@
 """Where labels come from, and how the other pages are filed."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -24,20 +23,23 @@ MethodName = Literal[
 TermKind = Literal["words", "phrases", "url", "linked"]
 
 
-def _lasting(path: str) -> str:
-    return path if not path or "://" in path else str(Path(path).expanduser().absolute())
+def _without_secret(location: str) -> str:
+    if "://" in location and set(location) & set("?@"):
+        raise ValueError("a key or password in its URL would be stored; download the file")
+    return location
 
 
 def _folder(given: object) -> object:
     return {"true": ".", "false": ""}.get(str(given).lower(), given)
 
 
-File = Annotated[str, BeforeValidator(str), AfterValidator(_lasting)]
+File = Annotated[str, BeforeValidator(str), AfterValidator(_without_secret)]
 COMMAS = BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 
 
 class CategorySettings(Section):
     heading = "categories"
+    paths = ("labels", "taxonomy")
 
     labels: File = ""
     """A CSV, JSONL or Parquet file of examples, with the columns `id` or `url`, and `category`."""
@@ -54,7 +56,7 @@ class CategorySettings(Section):
     """A page stays unfiled if the score of its best category is below this."""
     further_threshold: float = Field(0.5, ge=0, le=1)
     """The score that a page's second or later category needs."""
-    max_examples: int = Field(100_000, ge=1)
+    max_examples: int = Field(50_000, ge=1)
     """The most labelled pages that are learnt from. Of more, an even sample is taken."""
 
     terms: Annotated[list[TermKind], COMMAS] = Field(
@@ -65,7 +67,7 @@ class CategorySettings(Section):
     weights: Literal["probabilistic", "tfidf"] = "probabilistic"
     """How those methods weigh a page's terms: by Fuhr and Buckley's regression, or by TF-IDF."""
     neighbours: int = Field(30, ge=1, le=1000)
-    """The examples that vote on a page, in knn and in the methods on links."""
+    """The examples that vote on a page, in knn."""
     description_terms: int = Field(50, ge=1)
     """The terms that describe a category, for perceptron and in the table `category_terms`."""
 

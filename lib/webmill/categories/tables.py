@@ -1,5 +1,7 @@
 """The tables of categories: what the user says, what is learnt from it, and the result."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 
 from webmill.table import STRING, Table
@@ -22,6 +24,11 @@ TAXONOMY = Table(
 """`aliases` are the paths of the symbolic links to a category, whose holders are parents too."""
 
 CATEGORY_NAMES = Table("category_names", {"category": STRING, "language": STRING, "name": STRING})
+
+GIVEN_LABELS = Table("given_labels", {"page": STRING, "category": STRING})
+GIVEN_TAXONOMY = replace(TAXONOMY, name="given_taxonomy")
+GIVEN_NAMES = replace(CATEGORY_NAMES, name="given_names")
+"""The user's files as they were read for this run. A page is named by its id or its URL."""
 
 CATEGORIES = Table(
     "categories",
