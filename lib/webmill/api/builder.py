@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from webmill.api import settings as configuration
+from webmill.api.labels import put_labels
 from webmill.api.run_report import RunReport, TroubleError
 from webmill.api.sources import put_sources
 from webmill.engine import registry
@@ -32,6 +33,7 @@ class Builder:
         writer.checkpoints.begin(self._request(sources, values, jobs))
         driver = Driver(writer, self._runner, values, self._watcher)
         put_sources(driver, sources)
+        put_labels(driver, settings, writer)
         self._reports = []
         for name in jobs:
             self._reports.append(driver.run_job(name))

@@ -134,9 +134,12 @@ class RunningJob:
     def _fingerprint(self) -> str | None:
         if self.job.looks_outside or any(table.scratch for table in self.job.writes):
             return None
+        steps = self.job.steps.values()
+        # Another job may have left a scratch table of the same name as one of our own.
+        own = {table.name for step in steps for table in step.writes if table.scratch}
         inputs = [
             *self.job.reads,
-            *(table for step in self.job.steps.values() for table in step.inputs),
+            *(table for step in steps for table in step.inputs if table.name not in own),
         ]
         given = {table.name: self.parts(table) for table in inputs if self.has(table)}
         return job_fingerprint(self.code, given)
