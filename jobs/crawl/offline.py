@@ -17,6 +17,7 @@ from .expand import scope_for
 from .parse import scope_rows
 
 MOVES = EARLIER_URLS.only("url", "kind", "location")
+OWN_SCOPE = (Kind.SITEMAP, *tables.BEYOND_SCOPE)
 
 
 def follow_seeds(moves: pa.Table, task: Task) -> dict[str, object]:
@@ -34,8 +35,7 @@ def keep_all(urls: pa.Table, task: Task) -> pa.Table:
     scope, copies = scope_for(urls, task), task.read(COPIES)
     is_ours = [
         reason == OUT_OF_SCOPE
-        or scope.objection(Request(url, Kind.SITEMAP if kind == Kind.SITEMAP else Kind.PAGE))
-        != OUT_OF_SCOPE
+        or scope.objection(Request(url, kind if kind in OWN_SCOPE else Kind.PAGE)) != OUT_OF_SCOPE
         for url, kind, reason in zip(
             *urls.select(["url", "kind", "reason"]).to_pydict().values(), strict=True
         )

@@ -16,7 +16,7 @@ from webmill.crawl.guard import Guard, PrivateAddressError
 from webmill.crawl.messages import PRIVATE, Request, Response, outage
 from webmill.crawl.packing import TooLargeError, UnpackError, unpack
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
+from webmill.crawl.tables import LINKED, Kind, State
 from webmill.html.media import READABLE_TYPES, media_type
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -112,7 +112,7 @@ class Client:
             response.state, response.reason = State.FAILED, f"HTTP {status}"
             response.is_outage = status >= 500 or status in (407, 408, 429)
             response.retry_after = headers.seconds_to_wait(given.get("Retry-After", ""))
-        elif request.kind in (Kind.PAGE, Kind.SEED):
+        elif request.kind in (*LINKED, Kind.SEED):
             declared = media_type(response.content_type)
             if request.kind == Kind.SEED and sitemaps.MEDIA_TYPES.fullmatch(declared):
                 response.request = request._replace(kind=Kind.SITEMAP)

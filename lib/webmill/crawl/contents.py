@@ -73,6 +73,7 @@ class Contents:
             self._learn(row, fact, size)
         shown = [row["state"] in (State.FETCHED, State.STALE) for row in rows]
         pages = pages.append_column("depth", pa.array([row["depth"] for row in rows], pa.int32()))
+        pages = pages.append_column("kind", pa.array([row["kind"] for row in rows], STRING))
         return pages.append_column("is_shown", pa.array(shown, pa.bool_()))
 
     def requests(self) -> pa.Table:

@@ -11,20 +11,21 @@ from webmill.crawl.orders import FOLDS, ORDERS, URGENT
 from webmill.crawl.scope import Scope
 from webmill.crawl.seen import Seen
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import DISCOVERED, QUEUE
+from webmill.crawl.tables import DISCOVERED, QUEUE, Kind
 from webmill.crawl.traps import trap_reasons
 from webmill.kernel import Array
 from webmill.table import STRING
 
 MAX_ROUND_REQUESTS = 50_000
 FIRST_PACE = 0.001  # seconds a request, until a host has shown its own
-# Of the ways to one URL, the first counts. An action's kind comes first, since its refusal must.
-BEST_WAY = [("is_action", "descending"), ("depth", "ascending"), ("kind", "descending")]
+# Of the ways to one URL, the first counts. These kinds come first, since they decide its fate.
+DECISIVE = pa.array([Kind.ACTION.value, Kind.LISTED.value, Kind.NEARBY.value], STRING)
+BEST_WAY = [("decisive", "ascending"), ("depth", "ascending"), ("kind", "descending")]
 
 
 def distinct(discovered: pa.Table, settings: CrawlSettings) -> pa.Table:
     """One row for each URL: the way nearest to a seed, with the score of all the ways."""
-    rows = discovered.append_column("is_action", pc.equal(discovered["kind"], "action"))
+    rows = discovered.append_column("decisive", pc.index_in(discovered["kind"], DECISIVE))
     rows = rows.sort_by([*BEST_WAY, ("hops", "ascending"), ("via", "ascending")])
     codes = encode(rows["url"])[0]
     scores = fold(codes, numbers(rows["score"]), settings)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import encode, first_rows, flatten, numbers, owners, sort_order
+from webmill.crawl.buckets import hosts_of
 from webmill.crawl.frontier import fold
 from webmill.crawl.orders import ORDERS, Links
 from webmill.crawl.parameters import Parameters
@@ -45,9 +46,12 @@ def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) ->
         nearest, codes, (numbers(pages["depth"]).astype(np.int64) << 32 | places)[sources]
     )
     parents = pages.select(["url", "same_text", "same_words"]).take(by_url[nearest & 0xFFFFFFFF])
+    kinds = pa.repeat(Kind.PAGE.value, len(targets))
+    if settings.directory:
+        kinds = _kinds_around(settings.directory, pages, targets, sources, codes)
     requests = {
         "url": targets,
-        "kind": pc.if_else(is_action, Kind.ACTION.value, Kind.PAGE.value),
+        "kind": pc.if_else(is_action, Kind.ACTION.value, kinds),
         "depth": (nearest >> 32) + 1,
         "via": parents["url"],
         "hops": np.zeros(len(targets), np.int32),
@@ -56,6 +60,19 @@ def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) ->
         "same_words": parents["same_words"],
     }
     return Linked(DISCOVERED.conform(requests), shortened)
+
+
+def _kinds_around(
+    directory: str, pages: pa.Table, targets: pa.Array, sources: Array, codes: Array
+) -> pa.Array:
+    """The kind of each target, given each link's page and target."""
+    is_listed, is_nearby = np.zeros((2, len(targets)), bool)
+    is_listed[codes[numbers(pc.starts_with(pages["url"], directory))[sources]]] = True
+    stays = numbers(pc.equal(hosts_of(pages["url"]).take(sources), hosts_of(targets).take(codes)))
+    is_nearby[codes[stays & numbers(pc.equal(pages["kind"], Kind.LISTED.value))[sources]]] = True
+    is_inside = numbers(pc.starts_with(targets, directory))
+    cases = [is_inside, is_listed, is_nearby]
+    return pa.array(np.select(cases, [Kind.PAGE, Kind.LISTED, Kind.NEARBY], Kind.PAGE))
 
 
 def _are_actions(anchors: pa.Array, actions: re.Pattern[str]) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from webmill.crawl.tables import DUE, Kind, State
+from webmill.crawl.tables import DUE, LINKED, Kind, State
 from webmill.table import Table
 
 PRIVATE = "private address"
@@ -43,7 +43,7 @@ class Response:
 
     @property
     def is_page(self) -> bool:
-        return self.body is not None and self.request.kind in (Kind.PAGE, Kind.SEED)
+        return self.body is not None and self.request.kind in (*LINKED, Kind.SEED)
 
 
 def outage(request: Request, reason: str) -> Response:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from webmill.crawl.buckets import domain_of, host_of
 from webmill.crawl.messages import Request
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind
+from webmill.crawl.tables import BEYOND_SCOPE, LINKED, Kind
 
 MAX_URL_LENGTH = 4096
 MAX_REDIRECTS = 10
@@ -59,7 +59,7 @@ class Scope:
         for pattern in self._exclude:
             if pattern.search(url):
                 return f"matches {pattern.pattern} of crawl.exclude"
-        if request.kind != Kind.PAGE:
+        if request.kind not in LINKED:
             return None
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return "does not match crawl.include"
@@ -70,7 +70,7 @@ class Scope:
         return "deeper than crawl.max_depth" if request.depth > settings.max_depth else None
 
     def _covers(self, host: str, path: str, kind: str) -> bool:
-        if self._settings.scope == "any":
+        if self._settings.scope == "any" or (self._settings.directory and kind in BEYOND_SCOPE):
             return True
         if not (folders := self._folders.get(site_of(host, self._settings))):
             return False

@@ -33,6 +33,18 @@ def _network(written: str) -> str:
     return str(ip_network(written, strict=False))
 
 
+def _folder_url(written: str) -> str:
+    """The folder of a page such as index.html. A last name without a dot is a folder itself."""
+    if not written:
+        return ""
+    from webmill import urls
+
+    if not (urls.is_web(written) and (url := urls.normalise(written))):
+        raise ValueError("write an http or https URL")
+    folder, _, name = url.partition("?")[0].rpartition("/")
+    return f"{folder}/" if "." in name or not name else f"{folder}/{name}/"
+
+
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Credential = Annotated[str, AfterValidator(_credential)]
 Network = Annotated[str, AfterValidator(_network)]
@@ -54,6 +66,9 @@ class CrawlSettings(Section):
 
     scope: Literal["folder", "host", "domain", "any"] = "folder"
     """Follow links in a seed's folder, on its host, in its registered domain, or anywhere."""
+    directory: Annotated[str, AfterValidator(_folder_url)] = ""
+    """The URL of a web directory, which must be a source too. The pages that it lists are fetched
+    wherever they are, with those that they link to on their own hosts, and it labels them."""
     include: Annotated[list[Pattern], ONE_OR_MANY] = Field([])
     """Regular expressions. If there are any, a link must match one."""
     exclude: Annotated[list[Pattern], ONE_OR_MANY] = Field([])

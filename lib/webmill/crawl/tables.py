@@ -16,6 +16,14 @@ class Kind(StrEnum):
     ROBOTS = "robots"
     ACTION = "action"
     """The target of a link whose text says that following it changes something."""
+    LISTED = "listed"
+    """A page that `crawl.directory` lists, wherever it is."""
+    NEARBY = "nearby"
+    """A page that a listed one links to on its own host."""
+
+
+BEYOND_SCOPE = (Kind.LISTED, Kind.NEARBY)
+LINKED = (Kind.PAGE, *BEYOND_SCOPE)
 
 
 class State(StrEnum):
