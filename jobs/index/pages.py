@@ -6,9 +6,12 @@ from collections.abc import Generator
 from webmill.engine import Counters, Job, Plan, Run, Step, Table, named
 from webmill.index import attributes
 from webmill.index.tables import DOCUMENTS, ORIGINS, PAGES, SEGMENTS
+from webmill.layout.settings import TemplateSettings
+from webmill.layout.tables import OUTLINES, TEMPLATES
 from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.settings import RefreshSettings
 
+from ..layout.templates import EARLIER_OUTLINES, LEARN, OUTLINE
 from ..sources.unchanged import EARLIER_ORIGINS
 from . import survey
 from .segment import EARLIER, STORE
@@ -27,15 +30,21 @@ def plan(run: Run) -> Plan:
         rows_before(run, ORIGINS),
         rows_before(run, PAGES),
     }
-    if len(counts) == 1 and run.parts(SEGMENTS) == run.previous(SEGMENTS):
+    same_documents = len(counts) == 1 and run.parts(SEGMENTS) == run.previous(SEGMENTS)
+    bind_overlapping(run, [tuple(map(int, pair.split())) for pair in named("_overlap", overlaps)])
+    run.bind(OUTLINES, run.previous(OUTLINES))
+    if not same_documents and (sampled["_outlined"] or run.parts(OUTLINES)):
+        yield OUTLINE
+    run.bind(TEMPLATES, [])
+    if run.parts(OUTLINES) and run.settings(TemplateSettings).learn:
+        yield LEARN
+    same_templates = run.parts(TEMPLATES) == run.previous(TEMPLATES)
+    if same_documents and same_templates:
         for table in EARLIER:
             run.bind(table, run.previous(table))
         run.unchanged()
     else:
-        bind_overlapping(
-            run, [tuple(map(int, pair.split())) for pair in named("_overlap", overlaps)]
-        )
-        yield STORE.using(columns=columns)
+        yield STORE.using(columns=columns, same_templates=same_templates)
     run.bind(DOCUMENTS, [])
 
 
@@ -57,7 +66,7 @@ def sample_without_collapses(run: Run) -> Generator[Step, Counters, Counters]:
 
 
 def bind_overlapping(run: Run, overlaps: list[tuple[int, ...]]) -> None:
-    for table, overlapping in EARLIER.items():
+    for table, overlapping in (EARLIER | {OUTLINES: EARLIER_OUTLINES}).items():
         by_segment = defaultdict(list)
         for part in run.previous(table):
             by_segment[part.partition].append(part)
@@ -75,8 +84,10 @@ def rows_before(run: Run, table: Table) -> int:
 
 JOB = Job(
     *survey.STEPS,
+    OUTLINE,
+    LEARN,
     STORE,
     plan=plan,
     needs=["crawl", "read"],
-    writes=[*STORE.writes, SEGMENTS, CENSUS],
+    writes=[*STORE.writes, SEGMENTS, CENSUS, OUTLINES, TEMPLATES],
 )

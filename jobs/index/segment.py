@@ -2,21 +2,23 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import count_not_after, flatten, numbers, owners
+from webmill.arrays import count_not_after, flatten, owners, whole
 from webmill.engine import Step, Task
 from webmill.graph.tables import OUTLINKS
 from webmill.index import attributes
 from webmill.index.spans import main_text
 from webmill.index.tables import ADDRESSES, DOCUMENTS, ORIGINS, PAGES, SEGMENTS
+from webmill.layout.tables import OUTLINES, TEMPLATES
 from webmill.refresh.changes import CHANGES, CONTENT, changes, with_earlier_content
 from webmill.refresh.origins import as_origins, is_unchanged
 from webmill.text.languages import languages_of
 
+from ..layout.templates import learnt_blocks
 from .survey import live
+from .winners import in_order_of_ids, take_rows
 
 EARLIER = {
     table: replace(table, name=f"overlapping_{table.name}")
@@ -26,7 +28,7 @@ EARLIER = {
 
 
 def store_segment(documents: pa.Table, task: Task) -> None:
-    documents = latest_by_id(live(documents, task), task)
+    documents = DOCUMENTS.conform(latest_by_id(live(documents, task), task))
     earlier = task.read(EARLIER[ORIGINS].only("id", "digest", "is_stored"), pc.field("is_stored"))
     in_range = count_not_after(earlier["id"], task.read(SEGMENTS)["first_id"]) - 1 == task.partition
     changed = changes(earlier.filter(in_range), documents)
@@ -40,6 +42,7 @@ def store_segment(documents: pa.Table, task: Task) -> None:
         and len(documents) == len(earlier)
         and in_range.all()
         and has_same_columns(task)
+        and (task.params["same_templates"] or has_same_blocks(task))
     ):
         for table in (PAGES, OUTLINKS, ADDRESSES):
             task.keep(EARLIER[table], table)
@@ -56,30 +59,28 @@ def has_same_columns(task: Task) -> bool:
     return len(schemas) == 1 and schemas[0].equals(pa.schema({**PAGES.columns, **wanted}))
 
 
+def has_same_blocks(task: Task) -> bool:
+    pages = task.read(EARLIER[PAGES].only("id", "blocks"))
+    return bool(learnt_blocks(pages, task).equals(whole(pages["blocks"])))
+
+
 def latest_by_id(documents: pa.Table, task: Task) -> pa.Table:
-    """In the order of the ids, keeping the newest capture of each, or else the last read."""
-    keys = [(name, "ascending") for name in ("id", "captured_at", "origin")]
-    order = numbers(pc.sort_indices(documents, keys))
+    order, is_stored = in_order_of_ids(documents)
     ordered = documents.select(list(ORIGINS.columns)).take(order)
-    is_last = np.append(numbers(pc.not_equal(ordered["id"][:-1], ordered["id"][1:])), True)[
-        : len(order)
-    ]
-    # While the sources are not read, a document that lost before has no content to win with.
-    is_stored = is_last & numbers(ordered["is_stored"].fill_null(True))
     task.emit(ORIGINS, as_origins(ordered, is_stored))
     for name in ordered["id"].filter(~is_stored).to_pylist():
         task.skip(name, "replaced by a later document with the same id")
-    in_order = np.array_equal(order[is_stored], np.arange(len(documents)))
-    return documents if in_order else documents.take(order[is_stored])
+    return take_rows(documents, order[is_stored])
 
 
 def write_pages(documents: pa.Table, task: Task) -> None:
     links, offsets = flatten(documents["links"])
     sources = documents["id"].take(owners(offsets))
     task.emit(OUTLINKS, pa.Table.from_struct_array(links).append_column("source", sources))
-    columns = {name: documents[name] for name in ("id", "url", "blocks")}
+    columns = {name: documents[name] for name in ("id", "url")}
     columns |= {name: documents[name].fill_null("") for name in ("title", "text")}
-    columns["main_text"] = main_text(documents)
+    columns["blocks"] = learnt_blocks(documents, task)
+    columns["main_text"] = main_text(pa.table(columns))
     columns["language"] = languages_of(columns["text"], documents["language"])
     task.emit(ADDRESSES, columns)
     task.emit(
@@ -89,10 +90,11 @@ def write_pages(documents: pa.Table, task: Task) -> None:
 
 STORE = Step(
     "store",
-    reads=DOCUMENTS,
+    reads=DOCUMENTS.only(*(name for name in DOCUMENTS.columns if name != "boxes")),
     key="id",
     ranges=SEGMENTS,
     reduce=store_segment,
-    aligned=list(EARLIER.values()),
+    aligned=[*EARLIER.values(), OUTLINES],
+    shared=[TEMPLATES],
     writes=[PAGES, OUTLINKS, ADDRESSES, ORIGINS, CHANGES],
 )

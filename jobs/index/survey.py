@@ -31,6 +31,7 @@ def sample(documents: pa.Table, task: Task) -> pa.Table:
     documents = live(documents, task)
     task.count("_unchanged", int(origins.is_unchanged(documents).sum()))
     task.count("_documents", len(documents))
+    task.count("_outlined", pc.sum(pc.binary_length(documents["boxes"]), min_count=0).as_py())
     for pair in attributes.kinds_in(documents["attributes"]):
         task.count(f"_column {pair}")
     task.emit(TALLIES, census.tally(documents))

@@ -3,12 +3,14 @@
 import numpy as np
 
 from webmill.html import lexbor
-from webmill.html.elements import WORD_TRAITS
+from webmill.html.elements import PART_TRAITS, WORD_TRAITS
 from webmill.kernel import Array, inline, load_byte, signed
 
 SPACE, LOWER_CASE, ZERO, NINE = 0x20, 0x20, 0x30, 0x39
 MULTIPLIER = 0x100000001B3
-SLOTS = 1024
+SMALL_A, SMALL_Z = b"az"
+SLOTS = 2048
+PART = 1  # the seed of the parts of a class or an id
 
 
 def key(word: str, seed: int = 0) -> int:
@@ -26,6 +28,9 @@ def _hash_table() -> Array:
         for traits, words in groups.items()
         for word in words.split()
     }
+    entries |= {
+        key(part, PART): traits for traits, parts in PART_TRAITS.items() for part in parts.split()
+    }
     table = np.zeros((SLOTS, 2), np.int64)
     for hashed, traits in entries.items():
         slot = hashed % SLOTS
@@ -36,7 +41,7 @@ def _hash_table() -> Array:
 
 
 _TABLE = _hash_table()
-CLASS = key("class")
+CLASS, ID = key("class"), key("id")
 
 
 @inline
@@ -59,6 +64,8 @@ def read_attributes(node: int) -> tuple[int, int]:
         if _TABLE[_slot(name), 0]:
             address, length = lexbor.value_of(each)
             first_class = _stem(address, length) if name == CLASS else first_class
+            if name in (CLASS, ID):
+                traits |= _traits_of_parts(address, length)
             word = name
             for at in range(length + 1):
                 if at < length and load_byte(address + at) > SPACE:
@@ -67,6 +74,19 @@ def read_attributes(node: int) -> tuple[int, int]:
                     traits, word = traits | _TABLE[_slot(word), 1], name
         each = lexbor.next_attribute(each)
     return traits, first_class
+
+
+@inline
+def _traits_of_parts(address: int, length: int) -> int:
+    """A part is a run of letters, and ends where a capital follows a small one."""
+    traits, part, was_small = 0, PART, False
+    for at in range(length + 1):
+        byte = signed(load_byte(address + at)) if at < length else 0
+        is_letter, is_small = SMALL_A <= byte | LOWER_CASE <= SMALL_Z, SMALL_A <= byte <= SMALL_Z
+        if not is_letter or (was_small and not is_small):
+            traits, part = traits | _TABLE[_slot(part), 1], PART
+        part, was_small = part * MULTIPLIER + (byte | LOWER_CASE) if is_letter else part, is_small
+    return traits
 
 
 @inline

@@ -21,6 +21,12 @@ MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more tha
 MAX_TITLE_CHARACTERS = 1000
 NEXT_TO_NO_TEXT = 50  # bytes: room for "Loading..." but not for a sentence or two
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
+_DAY = r"\s*(?P<day>[12]\d{3}-\d\d-\d\d)"
+_DAYS = {
+    elements.DATE: _DAY,
+    elements.LINKED_DATA: f'"datePublished"\\s*:\\s*"{_DAY}',
+    elements.TIME: _DAY,
+}
 
 
 def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) -> pa.Table:
@@ -45,6 +51,7 @@ def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) ->
             "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
             "blocks": _blocks(batch),
             "boxes": pa.array([boxes.tobytes() for boxes in batch.boxes], BYTES),
+            "published": _published(batch),
             "links": _links(batch, bases, own_urls, directives),
             "noindex": pa.array([forbids(given, "index") for given in directives], pa.bool_()),
             "refresh": pa.array(refreshes, STRING),
@@ -91,6 +98,19 @@ def _first_heading(batch: Batch, page: int) -> str:
 def _language(tag: str) -> str | None:
     found = _LANGUAGE.match(tag.lower())
     return found[1] if found else None
+
+
+def _published(batch: Batch) -> pa.Array:
+    """The day that a meta tag gives, or else the linked data, or else the first <time>."""
+    days: dict[int, str] = {}
+    for kind, pattern in _DAYS.items():
+        if len(rows := batch.rows(kind)):
+            found = pc.struct_field(pc.extract_regex(batch.values(rows), pattern), "day")
+            pages = batch.note_pages[rows].tolist()
+            for page, day in zip(pages, found.to_pylist(), strict=True):
+                if day:
+                    days.setdefault(page, day)
+    return pa.array(map(days.get, range(len(batch.boxes))), STRING)
 
 
 def _blocks(batch: Batch) -> pa.Array:

@@ -1,40 +1,41 @@
 """What each HTML element, and each word in its attributes, means for a page's text and links."""
 
-from enum import IntEnum
-
 import numpy as np
 
 from webmill.html.lexbor import tag_ids
 from webmill.kernel import Array
 
 # Traits, as bits. An element has some for its tag, and some for the words in its attributes.
-BLOCK = 1 << 0  # starts and ends a line
-UNSEEN = 1 << 1  # what it holds is not shown
-HEADING = 1 << 2
-VERBATIM = 1 << 3  # keeps its white space
-DRAWING = 1 << 4  # each element inside is a label of its own
-CONTENT = 1 << 5
-MAIN = 1 << 6  # content, even inside template
-TEMPLATE = 1 << 7
-EDGE = 1 << 8  # template, unless it is part of the content
-WHOLE_PAGE = 1 << 9  # never template
-NOFOLLOW = 1 << 10
-IS_CANONICAL = 1 << 11
-IS_REFRESH = 1 << 12
-IS_ROBOTS = 1 << 13
-IS_DATA = 1 << 14  # a script that is not run
-LINKED = 1 << 15
-INHERITED = HEADING | VERBATIM | DRAWING | CONTENT | TEMPLATE | LINKED
-
-
-class Hint(IntEnum):
-    """What a box's markup suggests that it is, as bits."""
-
-    TEMPLATE = 1
-
+# The lowest eight are kept as the hints of its box.
+TEMPLATE = 1 << 0
+HEADING = 1 << 1
+HEADLINE = 1 << 2  # a heading of the first rank
+STORY = 1 << 3  # named like the text of an article
+CLUTTER = 1 << 4  # named like what is put in and around one
+COMMENTS = 1 << 5
+HIDDEN = 1 << 6
+BLOCK = 1 << 8  # starts and ends a line
+UNSEEN = 1 << 9  # what it holds is not shown
+VERBATIM = 1 << 10  # keeps its white space
+DRAWING = 1 << 11  # each element inside is a label of its own
+LINKED = 1 << 12
+CONTENT = 1 << 13
+MAIN = 1 << 14  # content, even inside template
+EDGE = 1 << 15  # template, unless it is part of the content
+WHOLE_PAGE = 1 << 16  # never template
+NOFOLLOW = 1 << 17
+IS_CANONICAL = 1 << 18
+IS_REFRESH = 1 << 19
+IS_ROBOTS = 1 << 20
+IS_DATE = 1 << 21
+IS_DATA = 1 << 22  # a script that is not run
+IS_LINKED_DATA = 1 << 23
+INHERITED = HEADING | HEADLINE | VERBATIM | DRAWING | CONTENT | TEMPLATE | LINKED
+NAMED = STORY | CLUTTER | COMMENTS | HIDDEN  # inherited only as far as the next block
 
 # Kinds of note: what the walk records beside the text. The two kinds of link come first.
 LINK, FRAME, BASE, CANONICAL, REFRESH, ROBOTS, TITLE, LANGUAGE, SCRIPT = range(1, 10)
+DATE, LINKED_DATA, TIME = range(10, 13)
 
 _HEADINGS = "h1 h2 h3 h4 h5 h6"
 _TAG_TRAITS = {
@@ -44,6 +45,10 @@ _TAG_TRAITS = {
         plaintext pre rt search section select summary svg table td textarea th tr ul xmp""",
     UNSEEN: "script style template title iframe noembed noframes datalist rp",
     HEADING: _HEADINGS,
+    HEADLINE: "h1",
+    STORY: "article",
+    CLUTTER: """aside button dialog figcaption footer header img label nav noscript select svg
+        textarea""",
     VERBATIM: "pre listing plaintext textarea xmp",
     DRAWING: "svg",
     CONTENT: "main article section",
@@ -58,25 +63,43 @@ _TAG_NOTES = {
     FRAME: "frame iframe",
     BASE: "base",
     CANONICAL: "link",
-    ROBOTS: "meta",  # or REFRESH
+    ROBOTS: "meta",  # or REFRESH or DATE
     TITLE: "title",
     LANGUAGE: "html",
-    SCRIPT: "script",
+    SCRIPT: "script",  # or LINKED_DATA
+    TIME: "time",
 }
 _EDGE_NAMES = """nav navbar navigation navheader navfooter docnav breadcrumb breadcrumbs sidebar
     footer"""
+_DATE_NAMES = """article:published_time datepublished date pubdate publishdate publish-date dc.date
+    dc.date.issued dcterms.issued dcterms.created"""
 WORD_TRAITS = {
     "role": {
         TEMPLATE: "navigation banner contentinfo search",
         EDGE: "complementary",
         MAIN | CONTENT: "main",
     },
-    "class": {EDGE: _EDGE_NAMES},
+    "class": {EDGE: _EDGE_NAMES, HIDDEN: "hidden hide sr-only visually-hidden screen-reader-text"},
     "id": {EDGE: _EDGE_NAMES},
     "rel": {NOFOLLOW: "nofollow", IS_CANONICAL: "canonical"},
     "http-equiv": {IS_REFRESH: "refresh"},
-    "name": {IS_ROBOTS: "robots webmill"},
-    "type": {IS_DATA: "application/json application/ld+json"},
+    "name": {IS_ROBOTS: "robots webmill", IS_DATE: _DATE_NAMES},
+    "property": {IS_DATE: _DATE_NAMES},
+    "itemprop": {IS_DATE: "datepublished", STORY: "articlebody", CLUTTER: "author caption"},
+    "style": {HIDDEN: "display:none display:none;"},
+    "aria-hidden": {HIDDEN: "true"},
+    "type": {IS_DATA: "application/json", IS_DATA | IS_LINKED_DATA: "application/ld+json"},
+}
+# The parts of a class or an id, such as "share" in post-share-bar or postShareBar.
+PART_TRAITS = {
+    STORY: "article body content entry post story text",
+    CLUTTER: """ad ads advert advertisement advertising author banner bio breadcrumb breadcrumbs
+        btn button byline caption consent cookie cookies copyright credit credits cta date dateline
+        disclaimer follow footer gallery login masthead menu meta modal nav navbar navigation
+        newsletter next pager pagination popular popup prev print promo rating recommended
+        recommendations related share sharing sidebar signup slideshow social sponsor sponsored
+        subscribe subscription tags teaser timestamp toolbar tools trending widget""",
+    COMMENTS: "comment comments commentlist replies reply respond",
 }
 
 TEXT_NODE = 2

@@ -45,8 +45,9 @@ class Pages:
     def table(self) -> pa.Table:
         """A row for each page, in the order in which they were added.
 
-        The columns are title, text, language, blocks, boxes and links, as in `documents`; noindex;
-        refresh and canonical, each a resolved address or null; and needs_script.
+        The columns are title, text, language, blocks, boxes, published and links, as in
+        `documents`; noindex; refresh and canonical, each a resolved address or null; and
+        needs_script.
         """
         return as_table(Batch(self._extracts), self._urls, self._directives)
 

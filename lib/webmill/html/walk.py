@@ -2,14 +2,15 @@
 
 from webmill.html import elements as element
 from webmill.html.attributes import attribute, key, key_of, read_attributes
-from webmill.html.boxes import NO_BOX, add_text, close_boxes, open_box
+from webmill.html.boxes import NO_BOX, add_text, close_boxes, move_text_down, open_box
 from webmill.html.lexbor import first_child, next_sibling, parent, tag_of, text_of
 from webmill.kernel import Array, inline, kernel, load_byte, signed, unsigned
 from webmill.text.fields import Field
 
 SPACE, NEWLINE, HASH = b" \n#"
 MAIN, HEADING, TEMPLATE = int(Field.MAIN), int(Field.HEADING), int(Field.TEMPLATE)
-HREF, SRC, LANG, CONTENT, ALT = map(key, ["href", "src", "lang", "content", "alt"])
+HREF, SRC, LANG, CONTENT = map(key, ["href", "src", "lang", "content"])
+ALT, DATETIME = key("alt"), key("datetime")
 PERMALINK_SIGNS = tuple(map(key, "¶§#"))
 MAX_VALUE_BYTES = 8192  # servers refuse a longer address
 OVERFLOW = -1
@@ -41,11 +42,11 @@ def walk(
     node, line = first_child(document), signed(NO_BOX)  # line is the box that takes text
     while True:
         tag = min(tag_of(node), element.CUSTOM_TAG)
-        traits, note, following = path[depth - 1, TRAITS] & element.INHERITED if depth else 0, -1, 0
+        traits, note, following = _passed_on(path[depth - 1, TRAITS]) if depth else 0, -1, 0
         box, shown = path[depth - 1, BOX] if depth else NO_BOX, (0, 0)
         if depth == len(path) or block_count == len(blocks) or note_count == len(notes):
             return _OVERFLOWN
-        if box_count == len(boxes):
+        if box_count + 2 > len(boxes):
             return _OVERFLOWN
         if tag == element.TEXT_NODE:
             shown = text_of(node)
@@ -54,6 +55,9 @@ def walk(
             traits = _traits(traits | element.TRAITS[tag] | given)
             if traits & element.BLOCK:
                 size = _end_line(text, size)
+                if line == box != NO_BOX and boxes[box]["size"] < size:
+                    move_text_down(boxes, box, path[depth - 1, TRAITS] & element.INHERITED)
+                    box_count += 1
                 # The classes of a whole page tell what it is about more than how it is laid out.
                 name *= traits & element.WHOLE_PAGE == 0
                 open_box(boxes, box_count, box, tag, name, traits, size)
@@ -77,7 +81,9 @@ def walk(
             if size > start:
                 block_count = _continue_block(blocks, block_count, start, _field(traits))
                 if line == NO_BOX:
-                    open_box(boxes, box_count, box, element.TEXT_NODE, signed(0), traits, start)
+                    open_box(
+                        boxes, box_count, box, signed(element.TEXT_NODE), signed(0), traits, start
+                    )
                     line, box_count = box_count, box_count + 1
                 add_text(boxes, line, text, start, size, traits & element.LINKED != 0)
         path[depth, TRAITS], path[depth, NOTE], path[depth, BOX] = traits, note, box
@@ -95,10 +101,15 @@ def walk(
                 size -= size > 0 and text[size - 1] <= SPACE
                 blocks[max(block_count - 1, 0), END] = size
                 close_boxes(boxes, box_count, size)
-                return size, block_count, value_size, note_count, box_count
+                return size, block_count, value_size, note_count, box_count * (size > 0)
             if not following:
                 node, depth = parent(node), depth - 1
         node = following
+
+
+@inline
+def _passed_on(traits: int) -> int:
+    return traits & (element.INHERITED | (0 if traits & element.BLOCK else element.NAMED))
 
 
 @inline
@@ -121,14 +132,18 @@ def _note(node: int, kind: int, traits: int) -> tuple[int, tuple[int, int]]:
     """The kind and value of what an element has to tell. The kind is 0 if it has nothing."""
     if not kind or (kind == element.TITLE and traits & element.DRAWING):
         return 0, (0, 0)
-    if kind == element.SCRIPT:
+    if kind == element.SCRIPT and not traits & element.IS_LINKED_DATA:
         return 0 if traits & element.IS_DATA else kind, (0, 0)
-    if kind == element.TITLE:
-        child = first_child(node)
+    if kind == element.TITLE or kind == element.SCRIPT:
+        kind, child = element.LINKED_DATA if kind == element.SCRIPT else kind, first_child(node)
         return kind, text_of(child) if child and tag_of(child) == element.TEXT_NODE else (0, 0)
     name, wanted = SRC if kind == element.FRAME else HREF, not traits & element.NOFOLLOW
     if kind == element.LANGUAGE:
         name, wanted = LANG, True
+    elif kind == element.TIME:
+        name, wanted = DATETIME, not traits & element.TEMPLATE
+    elif kind == element.ROBOTS and traits & element.IS_DATE:
+        name, kind = CONTENT, element.DATE
     elif kind == element.CANONICAL:
         wanted = traits & element.IS_CANONICAL != 0
     elif kind == element.ROBOTS:

@@ -23,6 +23,7 @@ _ORIGIN = {
     "is_stored": pa.bool_(),
 }
 _PARSED = {"language": STRING, "blocks": pa.large_list(BLOCK), "links": pa.large_list(LINK)}
+_PARSED |= {"boxes": BYTES, "published": STRING}
 
 DOCUMENTS = Table(
     "documents",

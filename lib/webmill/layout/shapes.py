@@ -6,7 +6,7 @@ import numpy as np
 
 from webmill.arrays import first_rows, offsets_of
 from webmill.html.boxes import BOX
-from webmill.html.elements import Hint
+from webmill.html.elements import TEMPLATE
 from webmill.html.extract import HtmlExtractor
 from webmill.kernel import Array
 from webmill.layout import distance
@@ -38,7 +38,7 @@ def shape_of_html(html: str) -> Shape:
 def shape_of(outline: Array | bytes) -> Shape:
     """Of a page's boxes, less what the markup calls template, which pages of every kind share."""
     boxes = np.frombuffer(outline, BOX)
-    shown = offsets_of((boxes["size"] > 0) & (boxes["hints"] & Hint.TEMPLATE == 0))
+    shown = offsets_of((boxes["size"] > 0) & (boxes["hints"] & TEMPLATE == 0))
     boxes = boxes[shown[ends_of(boxes["depth"])] > shown[:-1]]
     rows = first_rows(boxes["style"].copy())
     styles, parents = boxes["style"][rows].tolist(), parents_of(boxes["depth"])[rows]
