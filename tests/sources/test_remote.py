@@ -65,6 +65,22 @@ def test_a_redirect_cannot_lead_to_another_private_host(monkeypatch):
         assert read(f"{root}/near.warc.gz").ids == IDS[:1]
 
 
+def test_a_redirect_goes_to_the_address_that_was_checked(monkeypatch):
+    """The name first has an address that passes for public, and then that of a private server."""
+    real, answers = socket.getaddrinfo, iter(["127.0.0.2"])
+
+    def resolve(host, *rest):
+        return real(next(answers, "127.0.0.1") if host == "fickle.test" else host, *rest)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr("webmill.crawl.guard.is_public", lambda found: str(found) == "127.0.0.2")
+    with serving_files(files := dict(SERVED)) as (root, asked):
+        files["/far.warc.gz"] = root.replace("127.0.0.1", "fickle.test") + next(iter(SERVED))
+        with pytest.raises(WebmillError, match="refused"):
+            read(f"{root}/far.warc.gz")
+        assert asked == ["/far.warc.gz"]
+
+
 @pytest.mark.parametrize("ranges", [True, False])
 def test_a_dropped_transfer_is_taken_up_again(ranges):
     files = {"/a.warc.gz": b"".join(ARCHIVES.values()), "/a.parquet": PARQUET}

@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from aiohttp.http import HttpProcessingError, RawResponseMessage
 from yarl import URL
 
 from webmill import urls
@@ -15,13 +16,12 @@ from webmill.crawl import access, headers, robots, sitemaps
 from webmill.crawl.guard import Guard, PrivateAddressError
 from webmill.crawl.messages import PRIVATE, Request, Response, outage
 from webmill.crawl.packing import TooLargeError, UnpackError, unpack
+from webmill.crawl.route import Route
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import LINKED, Kind, State
 from webmill.html.media import READABLE_TYPES, media_type
 
 REDIRECTS = (301, 302, 303, 307, 308)
-MAX_HEADER_BYTES = 1 << 16
-MAX_HEADERS = 256
 CAUSES: dict[type[Exception], str] = {
     TimeoutError: "timed out",
     aiohttp.ClientProxyConnectionError: "proxy not reached",
@@ -32,6 +32,7 @@ CAUSES: dict[type[Exception], str] = {
     aiohttp.ClientConnectorError: "connection refused",
     aiohttp.ClientPayloadError: "body cut short",
     aiohttp.ClientResponseError: "malformed response",
+    HttpProcessingError: "malformed response",
     ValueError: "malformed URL",
     Exception: "connection lost",
 }
@@ -46,64 +47,45 @@ class Client:
         self._secrets, self._proxies = access.secret_headers(settings), access.Proxies()
         names = {name.lower().encode() for given in self._secrets.values() for name in given}
         self._not_stored = headers.NOT_STORED | names
-        self._routes: dict[str, URL | None] = {}
+        self._routes: dict[str, Route] = {}
         tls = access.tls_context(settings.ca_file) if settings.ca_file else True
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=self._guard, ssl=tls),
-            headers={"User-Agent": _agent(settings.contact), "Accept-Encoding": "gzip, deflate"},
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            auto_decompress=False,  # aiohttp takes a stream that was cut short for a whole one
-            max_field_size=MAX_HEADER_BYTES,
-            max_headers=MAX_HEADERS,
-            read_bufsize=1 << 20,
-        )
-        self._session._retry_connection = False  # it would repeat a request without our delay
+        self._connector = aiohttp.TCPConnector(limit=0, resolver=self._guard, ssl=tls)
 
     async def get(self, request: Request, conditions: Mapping[str, str] | None = None) -> Response:
         origin = urls.origin_of(request.url)
         try:
             async with asyncio.timeout(self._settings.timeout):
-                url = URL(request.url, encoded=True)
                 if origin not in self._routes:
-                    self._routes[origin] = await self._route(origin, url)
-                async with self._session.get(
-                    url,
-                    allow_redirects=False,
-                    headers={**self._secrets.get(origin, {}), **(conditions or {})},
-                    proxy=self._routes[origin],
-                ) as answer:
-                    response = self._from_headers(request, answer)
+                    self._routes[origin] = await self._route(origin)
+                exchange = self._routes[origin].exchange(request.url, conditions or {})
+                async with exchange as (head, content):
+                    response = self._from_head(request, head)
                     if response.state == State.FETCHED:
-                        await self._read_body(answer, response)
+                        await self._read_body(head, content, response)
                     return response
-        except (
-            aiohttp.ClientError,
-            aiohttp.http.HttpProcessingError,
-            OSError,
-            ValueError,
-        ) as error:
+        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             if PrivateAddressError in (type(error), type(error.__cause__)):
                 return outage(request, PRIVATE)
             return outage(request, next(CAUSES[kind] for kind in CAUSES if isinstance(error, kind)))
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._connector.close()
 
-    async def _route(self, origin: str, url: URL) -> URL | None:
-        """The proxy for an origin, if any, once the guard has let the origin pass."""
+    async def _route(self, origin: str) -> Route:
+        """The way to an origin, once the guard has let it pass."""
         proxy = URL(written) if (written := self._proxies.for_origin(origin)) else None
         if proxy:
             self._guard.proxies.add(proxy.raw_host or "")
-        await self._guard.vet(url.raw_host or "", by_proxy=proxy is not None)
-        return proxy
+        await self._guard.vet(URL(origin, encoded=True).raw_host or "", by_proxy=proxy is not None)
+        ours = {"User-Agent": _agent(self._settings.contact), "Accept-Encoding": "gzip, deflate"}
+        return Route(self._connector, origin, ours | self._secrets.get(origin, {}), proxy)
 
-    def _from_headers(self, request: Request, answer: aiohttp.ClientResponse) -> Response:
-        status, given = answer.status, answer.headers
+    def _from_head(self, request: Request, head: RawResponseMessage) -> Response:
+        status, given = head.code, head.headers
         response = Response(request, State.FETCHED, status=status, fetched_at=datetime.now(UTC))
         response.content_type = headers.printable(given.get("Content-Type", ""))
         response.directives = headers.directives(given.getall("X-Robots-Tag", ()))
-        response.headers = headers.as_text(answer.raw_headers, self._not_stored)
+        response.headers = headers.as_text(head.raw_headers, self._not_stored)
         if status in REDIRECTS and "Location" in given:
             response.location = headers.location(request.url, given["Location"])
         if response.location:
@@ -120,15 +102,17 @@ class Client:
                 response.state, response.reason = State.SKIPPED, "unsupported content type"
         return response
 
-    async def _read_body(self, answer: aiohttp.ClientResponse, response: Response) -> None:
+    async def _read_body(
+        self, head: RawResponseMessage, content: aiohttp.StreamReader, response: Response
+    ) -> None:
         kind, limit, too_large = response.request.kind, self._settings.max_bytes, None
         if kind in (Kind.SITEMAP, Kind.ROBOTS):
             limit, too_large = sitemaps.MAX_BYTES, f"{kind} too large"
-        encoding = ",".join(answer.headers.getall("Content-Encoding", ()))
+        encoding = ",".join(head.headers.getall("Content-Encoding", ()))
         enough = robots.MAX_BYTES if kind == Kind.ROBOTS and not encoding else limit
         pieces, size = [], 0
         try:
-            while size <= enough and (piece := await answer.content.readany()):
+            while size <= enough and (piece := await content.readany()):
                 pieces.append(piece)
                 size += len(piece)
             if size > limit:

@@ -3,14 +3,15 @@
 import io
 import socket
 import time
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException, HTTPResponse
 from importlib.metadata import version
 from ipaddress import ip_address
-from typing import Any
+from typing import Any, cast
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
 from webmill import urls
 from webmill.errors import WebmillError
@@ -98,8 +99,8 @@ def _get(url: str, byte_range: str | None) -> HTTPResponse:
     )
     for pause in (*PAUSES, None):
         try:
-            answer: HTTPResponse = build_opener(_PublicRedirects).open(request, timeout=TIMEOUT)
-            return answer
+            opener = build_opener(_PublicRedirects, _ToCheckedAddresses)
+            return cast(HTTPResponse, opener.open(request, timeout=TIMEOUT))
         except HTTPError as error:
             error.close()
             cause, may_pass = f"HTTP {error.code}", error.code in PASSING_STATUSES
@@ -114,18 +115,37 @@ def _get(url: str, byte_range: str | None) -> HTTPResponse:
 
 
 class _PublicRedirects(HTTPRedirectHandler):
-    """A redirect may stay on its host or go to a public one, never into a private network."""
+    """A redirect may go to the host that the user named, or to a public one."""
 
     def redirect_request(self, request: Request, *arguments: Any) -> Request | None:
+        from webmill.crawl.guard import is_public  # which loads aiohttp
+
         target = arguments[-1]
-        host = urlsplit(target).hostname
-        is_same = host == urlsplit(request.full_url).hostname
-        if not urls.is_web(target) or not (is_same or _is_public(host)):
+        host, named = urlsplit(target).hostname, urlsplit(f"//{request.origin_req_host}").hostname
+        found = [] if host == named else [one[4][0] for one in socket.getaddrinfo(host, None)]
+        if not urls.is_web(target) or not all(is_public(ip_address(one)) for one in found):
             raise WebmillError(f"{request.full_url} redirects to a private address, on {host}")
-        return super().redirect_request(request, *arguments)
+        redirected: Any = super().redirect_request(request, *arguments)
+        redirected.checked = {host: found} if found else {}
+        return cast(Request, redirected)
 
 
-def _is_public(host: str | None) -> bool:
-    from webmill.crawl.guard import is_public  # which loads aiohttp
+class _ToCheckedAddresses(HTTPHandler, HTTPSHandler):
+    """Connects to the very addresses that were checked, since a second answer could differ."""
 
-    return all(is_public(ip_address(found[4][0])) for found in socket.getaddrinfo(host, None))
+    def do_open(self, http_class: Any, request: Request, **options: Any) -> HTTPResponse:  # type: ignore[override]
+        checked = getattr(request, "checked", {})
+
+        def connect(place: tuple[str, int], *rest: Any) -> socket.socket:
+            *first, last = checked.get(place[0].lower(), place[:1])
+            for address in first:
+                with suppress(OSError):
+                    return socket.create_connection((address, place[1]), *rest)
+            return socket.create_connection((last, place[1]), *rest)
+
+        def connection(*arguments: Any, **options: Any) -> Any:
+            made = http_class(*arguments, **options)
+            made._create_connection = connect
+            return made
+
+        return super().do_open(connection, request, **options)

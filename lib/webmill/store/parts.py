@@ -51,11 +51,33 @@ def read_parts(
     folder: Folder, table: Table, parts: Sequence[Part], where: pc.Expression | None = None
 ) -> pa.Table:
     """Read the table's columns from some parts, in their order."""
-    pieces = (
-        read_part(folder, part, None if table.open else list(table.columns)) for part in parts
-    )
-    kept = [piece if where is None else piece.filter(where) for piece in pieces]
-    return pa.concat_tables(kept) if kept else table.empty()
+    columns = None if table.open else list(table.columns)
+    pieces = [
+        read_part(folder, part, columns)
+        if where is None
+        else _read_where(folder, part, columns, where, table.repetitive)
+        for part in parts
+    ]
+    return pa.concat_tables(pieces) if pieces else table.empty()
+
+
+def _read_where(
+    folder: Folder,
+    part: Part,
+    columns: list[str] | None,
+    where: pc.Expression,
+    repetitive: Sequence[str],
+) -> pa.Table:
+    """Repeated strings are spelt out only for the rows that are wanted."""
+    if part.is_scratch or not repetitive:
+        return read_part(folder, part, columns).filter(where)
+    with reading(folder, part):
+        schema = open_parquet(folder, part).schema_arrow
+        coded = [
+            field.name for field in schema if field.name in repetitive and field.type == STRING
+        ]
+        rows = open_parquet(folder, part, coded).read(columns, use_threads=False).filter(where)
+    return rows.cast(pa.schema(map(schema.field, rows.column_names)))
 
 
 def read_part(folder: Folder, part: Part, columns: list[str] | None = None) -> pa.Table:
@@ -71,9 +93,12 @@ def read_schema(folder: Folder, part: Part) -> pa.Schema:
         return open_parquet(folder, part).schema_arrow
 
 
-def open_parquet(folder: Folder, part: Part) -> pq.ParquetFile:
+def open_parquet(folder: Folder, part: Part, coded: list[str] | None = None) -> pq.ParquetFile:
     return pq.ParquetFile(
-        folder.open(part.name), pre_buffer=folder.is_remote, page_checksum_verification=True
+        folder.open(part.name),
+        read_dictionary=coded,
+        pre_buffer=folder.is_remote,
+        page_checksum_verification=True,
     )
 
 
