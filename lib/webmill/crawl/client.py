@@ -93,7 +93,8 @@ class Client:
         elif status not in (200, 203):
             response.state, response.reason = State.FAILED, f"HTTP {status}"
             response.is_outage = status >= 500 or status in (407, 408, 429)
-            response.retry_after = headers.seconds_to_wait(given.get("Retry-After", ""))
+            if "Retry-After" in given:
+                response.retry_after = headers.seconds_to_wait(given["Retry-After"])
         elif request.kind in (*LINKED, Kind.SEED):
             declared = media_type(response.content_type)
             if request.kind == Kind.SEED and sitemaps.MEDIA_TYPES.fullmatch(declared):
