@@ -7,8 +7,10 @@ import pyarrow as pa
 
 from webmill.api.reader import Reader, View
 from webmill.errors import UsageError
+from webmill.search.request import Request
 
 if TYPE_CHECKING:
+    from webmill.kernel import Array
     from webmill.search.hits import Hits
     from webmill.search.searcher import Searcher
     from webmill.search.vocabulary import Completion
@@ -24,11 +26,20 @@ class Searching(Reader):
         model: str = "default",
         expand: bool = False,
         explain: bool = False,
+        category: str | None = None,
+        site: str | None = None,
+        facets: bool = False,
     ) -> "Hits":
-        """The best k hits after the first `offset`: a list, whose `total` counts all the hits."""
-        return self._ask(
-            lambda view: view.searcher.search(query, k, offset, model, expand, explain)
-        )
+        """The best k hits after the first `offset`: a list, whose `total` counts all the hits.
+
+        A category takes in those below it. A site is one host, as the facets name it.
+        """
+        request = Request(k, offset, model, expand, explain, category, site, facets)
+        return self._ask(lambda view: view.searcher.search(query, request))
+
+    def matching(self, query: str, category: str | None = None) -> "Array":
+        """Whether the query matches each page, in the order of the table `pages`."""
+        return self._ask(lambda view: view.searcher.matching_many([query], category)[0])
 
     def search_many(
         self,
@@ -38,6 +49,7 @@ class Searching(Reader):
         model: str = "default",
         expand: bool = False,
         operators: bool | None = None,
+        category: str | None = None,
     ) -> pa.Table:
         """Rank many queries at once, without snippets: query (its index), rank, id and score.
 
@@ -46,8 +58,8 @@ class Searching(Reader):
         """
         if isinstance(queries, str):
             raise UsageError("search_many takes a list of queries, not one string")
-        texts = list(queries)
-        return self._ask(lambda view: view.searcher.rank(texts, k, model, expand, operators))
+        texts, request = list(queries), Request(k, model=model, expand=expand, category=category)
+        return self._ask(lambda view: view.searcher.run(texts, request, operators))
 
     def similar(
         self,
@@ -57,9 +69,12 @@ class Searching(Reader):
         offset: int = 0,
         model: str = "default",
         explain: bool = False,
+        category: str | None = None,
+        facets: bool = False,
     ) -> "Hits":
         """The pages most like the one with this id or URL."""
-        return self._ask(lambda view: view.searcher.similar(page, k, offset, model, explain))
+        request = Request(k, offset, model, explain=explain, category=category, facets=facets)
+        return self._ask(lambda view: view.searcher.similar(page, request))
 
     def did_you_mean(self, query: str) -> str | None:
         """The query with its misspelt words corrected, or None if there is nothing to correct."""

@@ -59,3 +59,9 @@ class Plan(NamedTuple):
     """What adds to a matching page's score, each with its boost."""
     is_loose: bool = True
     """Whether the query demands nothing, so that more words may bring more pages."""
+    within: Bonus | None = None
+    """The only pages that may match, whatever is added to the program."""
+
+    @property
+    def steps(self) -> list[Clause | int]:
+        return [*self.program, self.within, AND] if self.within and self.program else self.program

@@ -1,6 +1,7 @@
-"""Find the pages that meet a condition on their site, their language or a column of their own."""
+"""Find the pages that meet a condition on their site, language, category or own columns."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -8,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import buffers, encode, numbers, owners
+from webmill.errors import UsageError
 from webmill.kernel import Array
-from webmill.search.clauses import TEXT_FIELDS, Filter
+from webmill.search.clauses import TEXT_FIELDS, Bonus, Filter
+from webmill.search.facets import Groups
 from webmill.search.index import Index
 from webmill.table import STRING
 from webmill.text.analyser import terms_of, tokenise, tokenise_texts
@@ -29,15 +32,25 @@ TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 class Filters:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self._index, self.groups = index, Groups(index)
+        self._built_in = (*BUILT_IN, "category") if self.groups.has_categories else BUILT_IN
+        self.within = lru_cache(64)(self._within)
         self.pages = lru_cache(256)(self._pages)
         self._column = lru_cache(16)(index.pages.column)
 
     def is_filter(self, name: str) -> bool:
-        return name.lower() in BUILT_IN or self._own_column(name) is not None
+        return name.lower() in self._built_in or self._own_column(name) is not None
 
     def is_field(self, name: str) -> bool:
         return name.lower() in TEXT_FIELDS or self.is_filter(name)
+
+    def _within(self, category: str | None, site: str | None) -> Bonus | None:
+        """The pages that are both in the category and on the site, if either is given."""
+        choices = (category, self.groups.in_category), (site, self.groups.on_site)
+        if not (given := [pages_of(name) for name, pages_of in choices if name]):
+            return None
+        pages = reduce(np.intersect1d, given)
+        return Bonus("within", pages, np.zeros(len(pages)))
 
     def _own_column(self, name: str) -> str | None:
         columns = self._index.pages.own_columns
@@ -50,6 +63,10 @@ class Filters:
             meets = _meets(self._column(column), value)
         elif name == "site":
             meets = pc.match_substring_regex(self._column("url"), _site_pattern(value))
+        elif name == "category":
+            with suppress(UsageError):  # no query is an error
+                return self.groups.in_category(value)
+            return np.zeros(0, np.uint32)
         elif name == "id":
             ids = self._index.ids
             meets = pc.starts_with(ids, value[:-1]) if value.endswith("*") else pc.equal(ids, value)

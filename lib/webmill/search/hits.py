@@ -25,12 +25,29 @@ class Hit:
     """Each snippet[start:end] that matches the query."""
     explanation: tuple[Share, ...] = ()
     """If it was asked for, shares that add up to the score."""
+    copies: tuple[str, ...] = ()
+    """The ids of up to 100 other pages with the same title and text, which it stands for."""
+
+
+class Facet(NamedTuple):
+    value: str
+    count: int  # type: ignore[assignment]  # hides a tuple's method
+
+
+class Facets(NamedTuple):
+    """How all the hits are spread, largest first."""
+
+    categories: list[Facet]
+    """A page counts once in each category above it."""
+    sites: list[Facet]
 
 
 class Hits(list[Hit]):
     """One page of hits, best first."""
 
-    def __init__(self, hits: Iterable[Hit], total: int) -> None:
+    def __init__(self, hits: Iterable[Hit], total: int, facets: Facets | None = None) -> None:
         super().__init__(hits)
         self.total = total
         """How many pages match, on all the pages of hits."""
+        self.facets = facets or Facets([], [])
+        """Empty unless they were asked for."""

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from webmill.arrays import find_sorted, numbers, whole
-from webmill.errors import WebmillError
+from webmill.errors import UsageError, WebmillError
 from webmill.graph.tables import RANKS
 from webmill.index import tables
 from webmill.index.decode import Decoder
@@ -20,6 +20,8 @@ from webmill.table import STRING, Table
 from webmill.text.fields import FIELD_NAMES, Field
 from webmill.text.languages import stemmers_of
 from webmill.text.settings import TextSettings
+
+MAX_COPIES = 100
 
 
 class Index:
@@ -56,6 +58,26 @@ class Index:
         origins = self.read(tables.ORIGINS.only("digest", "is_stored"))
         return numbers(origins["digest"])[numbers(origins["is_stored"])]
 
+    def copies_of(self, pages: Array) -> list[tuple[str, ...]]:
+        """For each page, the ids of the first others that are identical to it."""
+        order, digests = self._by_digest
+        ends = (
+            digests.searchsorted(self.digests[pages], side).tolist() for side in ("left", "right")
+        )
+        groups = (
+            order[first : min(end, first + MAX_COPIES + 1)].tolist()
+            for first, end in zip(*ends, strict=True)
+        )
+        return [
+            tuple(self.ids[other].as_py() for other in group if other != page)[:MAX_COPIES]
+            for page, group in zip(pages.tolist(), groups, strict=True)
+        ]
+
+    @cached_property
+    def _by_digest(self) -> tuple[Array, Array]:
+        order = np.argsort(self.digests, kind="stable")
+        return order, self.digests[order]
+
     def idf(self, df: Array) -> Array:
         """BM25's, in the form that stays above 0."""
         return np.asarray(np.log((self.page_count + 1) / (np.minimum(df, self.page_count) + 0.5)))
@@ -64,6 +86,14 @@ class Index:
         wanted = pa.array([page_id.encode(errors="replace")], STRING)
         number = int(find_sorted(wanted, self.ids)[0])
         return number if number >= 0 else None
+
+    def find_page(self, name: str) -> int:
+        """The number of the page with this id or URL."""
+        if (page := self.number_of(name)) is None:
+            page = self.pages.column("url").index(name.encode(errors="replace")).as_py()
+        if page < 0:
+            raise UsageError(f"no page has the id or URL {name}")
+        return page
 
     def has_template(self, page: int) -> bool:
         return bool(self.lengths[Field.TEMPLATE, page])
@@ -75,6 +105,9 @@ class Index:
 
     def has(self, table: Table) -> bool:
         return table.name in self._snapshot.tables
+
+    def rows(self, table: Table) -> int:
+        return sum(part.rows for part in self._snapshot.tables.get(table.name, ()))
 
     def read(self, table: Table) -> pa.Table:
         return read_parts(self._folder, table, self._snapshot.tables.get(table.name, []))

@@ -2,9 +2,29 @@
 
 import numpy as np
 
-from webmill.kernel import Array, count_ones, inline, signed, unsigned
+from webmill.kernel import Array, count_ones, inline, kernel, signed, unsigned
 from webmill.search.clauses import AND, AND_NOT, EVERY_PAGE, OR
 from webmill.search.lists import RANGE
+
+
+@kernel
+def match_pages(
+    starts: Array,
+    programs: Array,
+    clause_lists: Array,
+    page_count: int,
+    lists: tuple[Array, ...],
+    matches: Array,
+) -> None:
+    """Fill a row of matches, which start as zeros, for each program."""
+    first_ranges, numbers, _, masks, _, _ = lists
+    stack = np.empty((stack_depth(starts, programs), matches.shape[1]), np.uint16)
+    for query in range(starts.size - 1):
+        program = programs[starts[query] : starts[query + 1]]
+        if program.size:
+            run_program(program, clause_lists, page_count, first_ranges, numbers, masks, stack)
+            for r in range(matches.shape[1]):
+                matches[query, r] = stack[0, r]
 
 
 @inline

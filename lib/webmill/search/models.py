@@ -13,7 +13,7 @@ from webmill.search.frequencies import weigh
 from webmill.search.index import Index
 from webmill.search.model import Frequencies, Model, QueryTerms, given_or
 from webmill.search.settings import SearchSettings
-from webmill.text.fields import Field
+from webmill.text.fields import TAG_WEIGHTS, Field
 
 # Much anchor text means many links, not a wordy author, so it is held against a page far less.
 ANCHOR_LENGTH_SHARE = 0.3
@@ -42,12 +42,7 @@ class Bm25(Model):
 class Mondou(Bm25):
     """BM25F, in which each field has a length of its own, with the weights of Mondou's tags."""
 
-    field_weights: ClassVar[Mapping[Field, float]] = {
-        Field.TITLE: 5,
-        Field.HEADING: 3,
-        Field.ANCHOR: 2,
-        Field.URL: 0,
-    }
+    field_weights: ClassVar[Mapping[Field, float]] = {**TAG_WEIGHTS, Field.URL: 0}
     has_stop_list = True
 
     def relative_lengths(self) -> Array:

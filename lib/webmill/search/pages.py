@@ -13,6 +13,7 @@ from webmill.section import MB
 from webmill.store.folder import Folder
 from webmill.store.lookup import Lookup
 from webmill.store.parts import Part
+from webmill.table import STRING
 
 MAX_CACHED_BYTES = 256 * MB
 READ_SINGLY = 10
@@ -40,7 +41,7 @@ class Pages:
 
     def column(self, name: str) -> pa.Array:
         pieces = [self._open(segment).read(None, [name])[name] for segment in sorted(self._parts)]
-        return pa.concat_arrays([whole(piece) for piece in pieces])
+        return pa.concat_arrays([*map(whole, pieces)] or [pa.array([], STRING)])
 
     def value(self, page: int, column: str) -> pa.Scalar:
         segment = bisect_right(self._firsts, page) - 1

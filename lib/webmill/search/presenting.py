@@ -13,22 +13,27 @@ from webmill.search.snippets import Snippet, snippets
 
 CUT_AT_ONCE = 32  # their whole texts are in memory together
 
-Scored = tuple[int, float, tuple[Share, ...]]
-"""A page, its score and its explanation."""
+Scored = tuple[int, float, tuple[Share, ...], tuple[str, ...]]
+"""A page, its score, its explanation and its copies."""
 
 
 def present(index: Index, plan: Plan, weights: Array, ranked: list[Scored]) -> Iterator[Hit]:
     words = _word_weights(plan, weights)
     for first in range(0, len(ranked), CUT_AT_ONCE):
         ours = ranked[first : first + CUT_AT_ONCE]
-        cut = _snippets(index, {page: index.main_text(page) for page, _, _ in ours}, words)
+        cut = _snippets(index, {page: index.main_text(page) for page, *_ in ours}, words)
         # The words may stand only in the template.
         lacking = [page for page in cut if not cut[page].highlights and index.has_template(page)]
         texts = {page: index.pages.value(page, "text").as_buffer() for page in lacking}
         cut |= {p: other for p, other in _snippets(index, texts, words).items() if other.highlights}
-        for page, score, shares in ours:
+        for page, score, shares, copies in ours:
             yield Hit(
-                index.ids[page].as_py(), *index.pages.heading(page), score, *cut[page], shares
+                index.ids[page].as_py(),
+                *index.pages.heading(page),
+                score,
+                *cut[page],
+                shares,
+                copies,
             )
 
 

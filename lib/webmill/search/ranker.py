@@ -15,6 +15,7 @@ from webmill.search.finder import Finder
 from webmill.search.frequencies import weigh
 from webmill.search.impacts import LEAST, Impacts, checked
 from webmill.search.index import Index
+from webmill.search.matching import match_pages
 from webmill.search.model import Frequencies, Model, QueryTerms
 from webmill.search.planner import STOP_WORD_WEIGHT, check_length
 from webmill.search.top_pages import top_pages
@@ -59,13 +60,18 @@ class Ranker:
             np.array([number(clause, len(numbers)) for ours in scored for clause, _ in ours], int),
             np.array([boost for ours in scored for _, boost in ours], float),
         )
-        steps = [
-            step if isinstance(step, int) else number(step, len(numbers))
-            for plan in plans
-            for step in plan.program
-        ]
-        programs = offsets_of([len(plan.program) for plan in plans]), np.array(steps, np.int64)
+        programs = _programs(plans, numbers)
         return self._top(list(numbers), terms, programs, k)
+
+    def matching(self, plans: Sequence[Plan]) -> Array:
+        """Whether each plan matches each page."""
+        numbers: dict[Clause, int] = {}
+        programs, page_count = _programs(plans, numbers), self._index.page_count
+        with self._lists_of(list(numbers)) as rows:
+            lists = self.impacts.lists
+            masks = np.zeros((len(plans), lists.page_ranges), np.uint16)
+            match_pages(*programs, _padded(rows), page_count, lists.arrays, masks)
+        return np.unpackbits(masks.view(np.uint8), 1, page_count, "little").view(bool)
 
     def rank_words(self, tokens: Tokens, k: int) -> Ranking:
         """Rank bags of words as `rank` would, with no Python for each query. Hits go uncounted."""
@@ -167,6 +173,17 @@ class Ranker:
         scores = clause.scores if isinstance(clause, Bonus) else np.zeros(len(pages))
         starts = np.array([0, len(pages)])
         return self.impacts.lists.append(starts, pages, scores.astype(np.float32), np.zeros(1))
+
+
+def _programs(plans: Sequence[Plan], numbers: dict[Clause, int]) -> tuple[Array, Array]:
+    """Where each plan's steps start, and the steps. New clauses are given the next numbers."""
+    programs = [plan.steps for plan in plans]
+    steps = [
+        step if isinstance(step, int) else numbers.setdefault(step, len(numbers))
+        for program in programs
+        for step in program
+    ]
+    return offsets_of([*map(len, programs)]), np.array(steps, np.int64)
 
 
 def _padded(rows: list[tuple[int, ...]]) -> Array:

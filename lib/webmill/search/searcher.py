@@ -10,7 +10,7 @@ import pyarrow as pa
 from webmill.errors import UsageError
 from webmill.kernel import Array
 from webmill.search import parser
-from webmill.search.clauses import Plan
+from webmill.search.clauses import EVERY_PAGE, Bonus, Plan
 from webmill.search.explain import explain
 from webmill.search.filters import Filters
 from webmill.search.finder import Finder
@@ -23,6 +23,7 @@ from webmill.search.planner import plan_queries
 from webmill.search.presenting import present
 from webmill.search.query import Query
 from webmill.search.ranker import Ranker, Ranking
+from webmill.search.request import Request
 from webmill.search.settings import SearchSettings
 from webmill.search.shortcuts import has_shortcut, plan_shortcuts
 from webmill.search.suggestions import completions, did_you_mean
@@ -38,7 +39,7 @@ class Searcher:
     """Any thread may ask. They take turns to rank, and cut their snippets side by side."""
 
     def __init__(self, index: Index, settings: SearchSettings) -> None:
-        self._index, self._settings = index, settings
+        self.index, self._settings = index, settings
         self._vocabulary, self._filters = Vocabulary(index), Filters(index)
         self._finder = Finder(index, self._vocabulary)
         self._rankers: dict[str, Ranker] = {}
@@ -48,71 +49,86 @@ class Searcher:
         with self._lock:
             ranker = self._ranker(model)
             ranker.impacts.read_all()
-            if self._index.has_positions and (with_positions or ranker.model.rewards_nearness):
+            if self.index.has_positions and (with_positions or ranker.model.rewards_nearness):
                 for table in ranker.model.tables:
                     self._finder.occurrences(table).read_all()
 
-    def search(
-        self, query: str, k: int, offset: int, model: str, expand: bool, explains: bool
-    ) -> Hits:
-        ranker = self._ranker(model)
-        [plan] = self._plans([self._parse(query, True)], ranker, expand)
-        return self._hits(plan, ranker, k, offset, explains)
+    def search(self, query: str, request: Request) -> Hits:
+        [plan] = self._plans([self._parse(query, True)], request)
+        return self._hits(plan, request)
 
-    def similar(self, page_id: str, k: int, offset: int, model: str, explains: bool) -> Hits:
+    def similar(self, page_id: str, request: Request) -> Hits:
         from webmill.search.expansion import like
 
-        if (page := self._index.number_of(page_id)) is None:
-            page = self._index.pages.column("url").index(page_id.encode(errors="replace")).as_py()
-        if page < 0:
-            raise UsageError(f"no page has the id or URL {page_id}")
+        page, within = self.index.find_page(page_id), self._within(request)
         with self._lock:
-            plan = like(page, ranker := self._ranker(model))
-        return self._hits(plan, ranker, k, offset, explains)
+            plan = like(page, self._ranker(request.model))
+        return self._hits(plan._replace(within=within), request)
+
+    def matching_many(self, queries: Sequence[str], category: str | None = None) -> Array:
+        """Whether each query matches each page."""
+        plans = self._plans([self._parse(q, True) for q in queries], Request(category=category))
+        with self._lock:
+            return self._ranker("default").matching(plans)
+
+    def df(self, words: Sequence[str]) -> Array:
+        """How many pages each word finds."""
+        with self._lock:
+            return self._ranker("default").df(words)
 
     def did_you_mean(self, query: str) -> str | None:
         with self._lock:
-            parsed, df = self._parse(query, True), self._ranker("default").df
-            return did_you_mean(query, parsed, self._filters.is_filter, df, self._vocabulary)
+            parsed = self._parse(query, True)
+            return did_you_mean(query, parsed, self._filters.is_filter, self.df, self._vocabulary)
 
     def complete(self, prefix: str, k: int) -> list[Completion]:
         _check_paging(k, 0)
         return completions(prefix, k, self._vocabulary)
 
     def rank(
-        self, queries: Sequence[str], k: int, model: str, expand: bool, operators: bool | None
-    ) -> pa.Table:
-        """The columns query (its place among the queries), rank (from 1), id and score."""
-        _check_paging(k, 0)
-        ranker = self._ranker(model)
-        shape = (len(queries), max(min(k, self._index.page_count), 1))
+        self, queries: Sequence[str], request: Request, operators: bool | None
+    ) -> tuple[Array, Array]:
+        """Each query's best pages and their scores, which are 0 where it has no more hits."""
+        _check_paging(request.k, 0)
+        model, is_plain = (
+            self._ranker(request.model).model,
+            not (request.expand or self._within(request)),
+        )
+        shape = (len(queries), max(min(request.k, self.index.page_count), 1))
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
-        for route, numbers in _routes(queries, ranker.model, expand, operators).items():
+        for route, numbers in _routes(queries, model, is_plain, operators).items():
             step = len(numbers) if route == "bag" else PLANNED_AT_ONCE
             for first in range(0, len(numbers), step):
                 ours = numbers[first : first + step]
-                ranking = self._rank_by(route, [queries[n] for n in ours], ranker, k, expand)
+                ranking = self._rank_by(route, [queries[n] for n in ours], request)
                 pages[ours], scores[ours] = ranking.pages, ranking.scores
+        return pages, scores
+
+    def run(self, queries: Sequence[str], request: Request, operators: bool | None) -> pa.Table:
+        """The columns query (its place among the queries), rank (from 1), id and score."""
+        pages, scores = self.rank(queries, request, operators)
         query, place = np.nonzero(scores)
-        ids, kept = self._index.ids.take(pages[query, place]), _shown(scores[query, place])
+        ids, kept = self.index.ids.take(pages[query, place]), _shown(scores[query, place])
         return pa.table({"query": query, "rank": place + 1, "id": ids, "score": kept})
 
-    def _rank_by(
-        self, route: str, queries: list[str], ranker: Ranker, k: int, expand: bool
-    ) -> Ranking:
+    def _rank_by(self, route: str, queries: list[str], request: Request) -> Ranking:
+        ranker, k = self._ranker(request.model), request.k
         with self._lock:
             if route == "bag":
                 return ranker.rank_words(tokenise_texts(queries, is_query=True), k)
             if route == "shortcut":
                 return ranker.rank(plan_shortcuts(queries, ranker.model), k)
             parsed = [self._parse(query, route == "formal") for query in queries]
-            return ranker.rank(self._plans(parsed, ranker, expand), k)
+            return ranker.rank(self._plans(parsed, request), k)
+
+    def _within(self, request: Request) -> Bonus | None:
+        return self._filters.within(request.category, request.site)
 
     def _ranker(self, name: str) -> Ranker:
         with self._lock:
             if name not in self._rankers:
-                model = find_model(name)(self._index, self._settings)
-                self._rankers[name] = Ranker(self._index, model, self._finder, self._filters)
+                model = find_model(name)(self.index, self._settings)
+                self._rankers[name] = Ranker(self.index, model, self._finder, self._filters)
             return self._rankers[name]
 
     def _parse(self, typed: str, is_formal: bool) -> Query:
@@ -122,18 +138,25 @@ class Searcher:
             parser.parse(typed, self._filters.is_field) if is_formal else parser.parse_prose(typed)
         )
 
-    def _plans(self, queries: list[Query], ranker: Ranker, expand: bool) -> list[Plan]:
+    def _plans(self, queries: list[Query], request: Request) -> list[Plan]:
+        ranker = self._ranker(request.model)
         plans = plan_queries(
-            queries, ranker.model, self._index.has_positions, self._filters.is_filter
+            queries, ranker.model, self.index.has_positions, self._filters.is_filter
         )
-        if not expand:
+        if within := self._within(request):  # of which an empty query lists all
+            plans = [
+                plan._replace(program=plan.program if query.texts else [EVERY_PAGE], within=within)
+                for plan, query in zip(plans, queries, strict=True)
+            ]
+        if not request.expand:
             return plans
         from webmill.search.expansion import expanded  # SciPy takes a moment to load
 
         with self._lock:
             return [expanded(plan, ranker) for plan in plans]
 
-    def _hits(self, plan: Plan, ranker: Ranker, k: int, offset: int, explains: bool) -> Hits:
+    def _hits(self, plan: Plan, request: Request) -> Hits:
+        ranker, k, offset = self._ranker(request.model), request.k, request.offset
         _check_paging(k, offset)
         with self._lock:
             depth = offset + k + SPARE_HITS
@@ -145,29 +168,38 @@ class Searcher:
                     break
                 depth *= 8
             shown = distinct[offset : offset + k]
+            folds = self._settings.fold_copies
+            copies = self.index.copies_of(pages[shown]) if folds else [()] * len(shown)
             pages = pages[shown].tolist()
-            shares = explain(plan, weights, pages, ranker, self._finder) if explains else None
-        rows = zip(pages, _shown(scores[shown]).tolist(), shares or [()] * len(pages), strict=True)
-        hits = present(self._index, plan, weights, list(rows))
-        return Hits(hits, int(total))
+            is_hit = ranker.matching([plan])[0] if request.facets else None
+            shares = (
+                explain(plan, weights, pages, ranker, self._finder)
+                if request.explain
+                else [()] * len(pages)
+            )
+        rows = zip(pages, _shown(scores[shown]).tolist(), shares, copies, strict=True)
+        hits = present(self.index, plan, weights, list(rows))
+        return Hits(
+            hits, int(total), None if is_hit is None else self._filters.groups.facets(is_hit)
+        )
 
     def _first_copies(self, pages: Array) -> Array:
         """The places of the pages that no identical one comes before."""
         if not self._settings.fold_copies:
             return np.arange(len(pages))
-        return np.sort(np.unique(self._index.digests[pages], return_index=True)[1])
+        return np.sort(np.unique(self.index.digests[pages], return_index=True)[1])
 
 
 def _routes(
-    queries: Sequence[str], model: Model, expand: bool, operators: bool | None
+    queries: Sequence[str], model: Model, is_plain: bool, operators: bool | None
 ) -> dict[str, list[int]]:
     """Sort the queries by the least work that gives their hits."""
     routes = defaultdict(list)
-    prose = "prose" if expand or model.rewards_nearness or model.prior is not None else "bag"
+    prose = "bag" if is_plain and not model.rewards_nearness and model.prior is None else "prose"
     for number, query in enumerate(queries):
         if operators is False or (operators is None and not parser.SYNTAX.search(query)):
             route = prose
-        elif not expand and has_shortcut(query, model):
+        elif is_plain and has_shortcut(query, model):
             route = "shortcut"
         else:
             route = "formal" if operators or not parser.is_prose(query) else prose

@@ -18,9 +18,10 @@ from webmill.errors import UsageError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from webmill.search.hits import Hit, Hits
+    from webmill.search.hits import Facets, Hit, Hits
 
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
+CATEGORIES_SHOWN = 8
 
 
 def search(
@@ -34,6 +35,12 @@ def search(
     ] = "default",
     expand: Annotated[bool, Option("--expand", help="Add words from the best hits.")] = False,
     explain: Annotated[bool, Option("--explain", help="Show what makes up each score.")] = False,
+    category: Annotated[
+        str | None, Option(metavar="PATH", help="Only pages in this category or below it.")
+    ] = None,
+    facets: Annotated[
+        bool, Option("--facets", help="Print the hits of each category and site, not the hits.")
+    ] = False,
     like: Annotated[
         str | None, Option(metavar="ID", help="Find pages like the one with this id or URL.")
     ] = None,
@@ -56,10 +63,10 @@ def search(
     A query may have "phrases", AND, OR, NOT, (brackets), +required and -excluded words, NEAR,
     prefix*, boosts^2, and fields such as title:, site: and lang:. Quote it for the shell.
     """
-    if bool(words) + bool(like) + bool(queries) != 1:
+    if (asked := bool(words) + bool(like) + bool(queries)) > 1 or not (asked or category):
         raise UsageError("give one of a QUERY, --like ID and --queries FILE")
-    if queries and (count or explain or page > 1):
-        raise UsageError("--queries goes with none of --count, --explain and --page")
+    if queries and (count or explain or facets or page > 1):
+        raise UsageError("--queries goes with none of --count, --explain, --facets and --page")
     if not queries and operators is not None:
         raise UsageError("--operators and --plain go only with --queries")
     if like and expand:
@@ -70,7 +77,12 @@ def search(
 
         texts = read_queries(queries)
         ranked = collection.search_many(
-            list(texts.values()), k, model=model, expand=expand, operators=operators
+            list(texts.values()),
+            k,
+            model=model,
+            expand=expand,
+            operators=operators,
+            category=category,
         )
         _print_run(ranked, list(texts), model, as_json)
         return
@@ -81,8 +93,11 @@ def search(
         if like
         else partial(collection.search, query, expand=expand)
     )
-    hits = find(k, offset=offset, model=model, explain=explain)
-    if count:
+    counts = facets or bool(collection.tables.get("categories") and not (count or as_json))
+    hits = find(k, offset=offset, model=model, explain=explain, category=category, facets=counts)
+    if facets:
+        _print_facets(hits.facets, as_json)
+    elif count:
         print_json({"count": hits.total}) if as_json else print(hits.total)
     elif as_json:
         for hit in hits:
@@ -92,6 +107,9 @@ def search(
             _print_hit(rank, hit)
         sys.stdout.flush()
         print(_summary(hits, offset), file=sys.stderr)
+        if largest := hits.facets.categories[:CATEGORIES_SHOWN]:
+            spread = ", ".join(f"{path} ({size:,})" for path, size in largest)
+            print(f"In categories: {one_line(spread)}", file=sys.stderr)
         if better := collection.did_you_mean(query):
             print(f"Did you mean: {one_line(better)}", file=sys.stderr)
 
@@ -99,6 +117,15 @@ def search(
 def _as_record(hit: "Hit", explain: bool) -> dict[str, Any]:
     record = {name: value for name, value in vars(hit).items() if name != "explanation"}
     return record | ({"explanation": [s._asdict() for s in hit.explanation]} if explain else {})
+
+
+def _print_facets(facets: "Facets", as_json: bool) -> None:
+    for kind, counts in (("category", facets.categories), ("site", facets.sites)):
+        for value, count in counts:
+            if as_json:
+                print_json({kind: value, "count": count})
+            else:
+                print(one_line(f"{count:9,}  {kind:8}  {value}"))
 
 
 def _summary(hits: "Hits", offset: int) -> str:
