@@ -27,6 +27,7 @@ def test_json_is_one_hit_a_line_and_nothing_else():
         "title": "Rye bread",
         "snippet": "Dense loaves need a sour starter.",
         "highlights": [[25, 32]],
+        "copies": [],
     }
 
 

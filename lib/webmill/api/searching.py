@@ -39,7 +39,7 @@ class Searching(Reader):
 
     def matching(self, query: str, category: str | None = None) -> "Array":
         """Whether the query matches each page, in the order of the table `pages`."""
-        return self._ask(lambda view: view.searcher.matching_many([query], category)[0])
+        return self._ask(lambda view: view.searcher.matching_many([query], category)).ravel()
 
     def search_many(
         self,
