@@ -11,6 +11,7 @@ from webmill.arrays import encode, first_rows, whole
 from webmill.crawl.tables import RESPONSES, URLS, Kind, State
 from webmill.graph.tables import OUTLINKS
 from webmill.index.tables import ADDRESSES, ORIGINS, PAGES, SEGMENTS
+from webmill.layout.tables import OUTLINES
 from webmill.refresh.census import CENSUS
 from webmill.refresh.origins import as_origins, stamp
 from webmill.store.parts import read_parts
@@ -18,7 +19,7 @@ from webmill.store.snapshot import Snapshot
 from webmill.table import STRING, Table
 
 # The tables that hold a segment's pages, with the column that has a page's id.
-SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id"}
+SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id", OUTLINES: "id"}
 
 
 def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
@@ -112,6 +113,7 @@ def _with_segment_from(upkeep: Upkeep, old: Snapshot, fresh: Snapshot, segment: 
     kept = {
         PAGES: orphans,
         OUTLINKS: rows(old, OUTLINKS).filter(of(orphans, OUTLINKS)),
+        OUTLINES: rows(old, OUTLINES).filter(of(orphans, OUTLINES)),
         ADDRESSES: ADDRESSES.conform(orphans),
         ORIGINS: pa.concat_tables([origins, unknown]),
     }

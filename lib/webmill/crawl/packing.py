@@ -1,6 +1,6 @@
 """Undo gzip and deflate, without ever holding more than a given size."""
 
-import zlib
+from zlib_ng import zlib_ng as zlib
 
 GZIP_MAGIC = b"\x1f\x8b"
 GZIP, ZLIB, RAW_DEFLATE = 31, 15, -15

@@ -127,7 +127,7 @@ URL_LOG = replace(URLS, name="url_log", optional=(*URLS.optional, "kind", "depth
 
 _COPY = _VISIT | {"directives": STRING, "part": pa.int64()}
 COPIES = Table(
-    "copies",
+    "earlier_answers",
     {"url": STRING, "kind": STRING, "status": pa.int32(), "fetched_at": TIME, "changed_at": TIME}
     | _COPY
     | {"is_due": pa.bool_()},

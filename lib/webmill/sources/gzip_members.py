@@ -1,9 +1,10 @@
 """Unpack a gzip file of many members, knowing where each began and going on after a bad one."""
 
 import io
-import zlib
 from collections import deque
 from typing import Any, BinaryIO
+
+from zlib_ng import zlib_ng as zlib  # twice as quick
 
 from webmill.section import KB
 

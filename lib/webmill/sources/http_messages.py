@@ -1,10 +1,10 @@
 """Read a captured HTTP response as its receiver did."""
 
 import re
-import zlib
 from typing import NamedTuple
 
 import pyarrow as pa
+from zlib_ng import zlib_ng as zlib
 
 from webmill.html.errors import UnreadableError
 from webmill.sources.files import read_up_to
