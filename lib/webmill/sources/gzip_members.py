@@ -21,7 +21,7 @@ class GzipMembers(io.RawIOBase):
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._pending = file, b""
         self._taken = self._given = self._member_offset = 0
-        self._member: zlib._Decompress | None = None
+        self._member: Any = None
         self._starts: deque[tuple[int, int]] = deque()
         self._is_lost = False
 
