@@ -11,10 +11,12 @@ import typer
 
 import webmill
 from webmill.cli import commands
+from webmill.cli.help import CommandsByTask
 from webmill.cli.text import one_line
 from webmill.errors import UsageError, WebmillError
 
 app = typer.Typer(
+    cls=CommandsByTask,
     help=webmill.__doc__,
     no_args_is_help=True,
     add_completion=False,

@@ -4,9 +4,9 @@ import re
 from ipaddress import ip_network
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from webmill.section import MB, Section
+from webmill.section import MB, ONE_OR_MANY, Section
 
 CREDENTIAL = re.compile(r"(https?://[^\s/@]+)/?\s+([\w-]+)\s+([A-Za-z_]\w*)", re.ASCII)
 TRACKING = ["utm_*", "gclid", "dclid", "gbraid", "wbraid", "fbclid", "msclkid", "yclid", "igshid"]
@@ -48,7 +48,6 @@ def _folder_url(written: str) -> str:
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Credential = Annotated[str, AfterValidator(_credential)]
 Network = Annotated[str, AfterValidator(_network)]
-ONE_OR_MANY = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class CrawlSettings(Section):

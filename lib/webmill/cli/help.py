@@ -1,0 +1,26 @@
+"""List the commands by what they are for."""
+
+from typing import Any
+
+from typer.core import TyperGroup
+
+TASKS = {
+    "Build": ["run", "sources", "job", "submit"],
+    "Search": ["search", "suggest", "plan", "serve", "eval"],
+    "Analyse": ["related", "copies", "genealogy", "categorize", "catalogue"],
+    "Look inside": ["inspect", "why", "sql", "export", "report"],
+    "Keep up": ["schedule", "history", "rollback", "forget", "gc", "verify"],
+}
+
+
+class CommandsByTask(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task, names in TASKS.items():
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(80))
+                for name in names
+                if name in self.commands
+            ]
+            with formatter.section(task):
+                formatter.write_dl(rows)
