@@ -22,5 +22,6 @@ class CommandsByTask(TyperGroup):
                 for name in names
                 if name in self.commands
             ]
-            with formatter.section(task):
-                formatter.write_dl(rows)
+            if rows:
+                with formatter.section(task):
+                    formatter.write_dl(rows)

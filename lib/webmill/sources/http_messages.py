@@ -70,7 +70,7 @@ def _unpack(payload: bytes, coding: str, max_bytes: int) -> bytes:
         if coding in ("gzip", "x-gzip", "deflate"):
             is_bare = coding == "deflate" and int.from_bytes(payload[:2]) % 31 != 0
             unpacker = zlib.decompressobj(-zlib.MAX_WBITS if is_bare else GZIP_OR_ZLIB)
-            return unpacker.decompress(payload, max_bytes + 1)
+            return bytes(unpacker.decompress(payload, max_bytes + 1))
     except (OSError, zlib.error):
         raise UnreadableError("damaged compression") from None
     return payload  # servers also write identity, none and even a charset here
