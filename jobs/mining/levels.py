@@ -16,12 +16,17 @@ from webmill.engine.settings import EngineSettings
 from webmill.kernel import Array
 from webmill.mining import apriori, counting
 from webmill.mining.baskets import Baskets, number_items
-from webmill.mining.settings import TermsetSettings
+from webmill.mining.closure import best_extensions
+from webmill.mining.settings import Kind, TermsetSettings
 from webmill.mining.tables import BASKETS, TERMSETS
 
 BASKET_TERMS = BASKETS.only("terms")
 ITEMS = Table("items", {"term": STRING, "support": pa.int64()}, scratch=True)
-LEVEL = Table("level", {"items": pa.large_list(pa.uint32()), "pass": pa.int64()}, scratch=True)
+LEVEL = Table(
+    "level",
+    {"items": pa.large_list(pa.uint32()), "support": pa.int64(), "pass": pa.int64()},
+    scratch=True,
+)
 """The frequent sets of one size, each with the pass that counts its extensions."""
 FOUND = Table("found", {"candidate": pa.int64(), "support": pa.int64()}, scratch=True)
 """A candidate is the row of a set times the number of items, plus the item that extends it."""
@@ -62,7 +67,11 @@ def next_level(found: pa.Table, task: Task) -> None:
     ordered, items = found.sort_by("candidate"), whole(task.read(ITEMS)["term"])
     columns = [*np.divmod(numbers(ordered["candidate"]), len(items)), numbers(ordered["support"])]
     rows = np.column_stack(columns).astype(np.int64)
-    pass_on(apriori.extend(as_sets(task.read(LEVEL)), rows), items, task)
+    level = apriori.Level(as_sets(stored := task.read(LEVEL)), numbers(stored["support"]))
+    pass_on(larger := apriori.extend(level.sets, rows), items, task)
+    if (kind := task.params["kind"]) != "frequent":
+        is_kept = best_extensions(level, larger) < (level.supports if kind == "closed" else 1)
+        store(apriori.Level(level.sets[is_kept], level.supports[is_kept]), items, task)
 
 
 def as_sets(level: pa.Table) -> Array:
@@ -70,7 +79,8 @@ def as_sets(level: pa.Table) -> Array:
 
 
 def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
-    store(level, items, task)
+    if task.params["kind"] == "frequent":  # the other kinds are known only from the next level
+        store(level, items, task)
     sets, per_pass = level.sets, min(CANDIDATES_IN_PASS, task.settings(TermsetSettings).max_sets)
     # A set is extended by each later one with the same prefix.
     family_ends = np.append(np.flatnonzero((sets[1:, :-1] != sets[:-1, :-1]).any(1)), len(sets) - 1)
@@ -78,8 +88,8 @@ def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
     before = offsets_of(family_ends[np.searchsorted(family_ends, rows)] - rows)
     distinct, passes = np.unique(before[:-1] // per_pass, return_inverse=True)
     task.count("_passes", len(distinct) if before[-1] else 0)
-    offsets = np.arange(0, sets.size + 1, sets.shape[1])
-    task.emit(LEVEL, {"items": lists(offsets, sets.ravel()), "pass": passes})
+    members = lists(np.arange(0, sets.size + 1, sets.shape[1]), sets.ravel())
+    task.emit(LEVEL, {"items": members, "support": level.supports, "pass": passes})
 
 
 def store(level: apriori.Level, items: pa.Array, task: Task) -> None:
@@ -112,13 +122,17 @@ NEXT = Step(
 )
 
 
-def count_by_levels(run: Run, min_count: int, passes: int) -> Generator[Step, Counters, int]:
-    """Go on from the single items. Return the size at which the cap stopped the mining, or 0."""
-    size, settings = 1, run.settings(TermsetSettings)
-    while passes and size != settings.max_size:
+def count_by_levels(
+    run: Run, kind: Kind, min_count: int, passes: int
+) -> Generator[Step, Counters, int | None]:
+    """Go on from the single items. If the cap stops that, return the last complete size."""
+    settings, lag = run.settings(TermsetSettings), int(kind != "frequent")
+    done, total, limit = 1 - lag, run.rows(LEVEL), settings.size_limit(kind)
+    while (passes or (lag and run.rows(LEVEL))) and not 0 < limit <= done:
         for this_pass in range(passes):
             yield CANDIDATES.using(min_count=min_count, this_pass=this_pass)
-            if run.rows(FOUND) > max(settings.max_sets - run.rows(TERMSETS), 0):
-                return size
-        size, passes = size + 1, (yield NEXT)["_passes"]
-    return 0
+            if run.rows(FOUND) > max(settings.max_sets - total, 0):
+                return done
+        total += run.rows(FOUND)
+        done, passes = done + 1, (yield NEXT.using(kind=kind))["_passes"]
+    return None

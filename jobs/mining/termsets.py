@@ -7,13 +7,15 @@ import pyarrow as pa
 from webmill.arrays import numbers, whole
 from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.engine.settings import EngineSettings
+from webmill.index.tables import ADDRESSES
 from webmill.mining import apriori
 from webmill.mining.baskets import count_items, frequent_items
-from webmill.mining.settings import TermsetSettings
+from webmill.mining.depth_first import mine_closed
+from webmill.mining.settings import Kind, TermsetSettings
 from webmill.mining.tables import BASKETS, TERMSETS
 
 from . import levels
-from .levels import BASKET_TERMS, ITEMS, LEVEL, keep_frequent
+from .levels import BASKET_TERMS, FOUND, ITEMS, LEVEL, keep_frequent
 
 COUNTED = replace(ITEMS, name="counted_items")
 
@@ -29,10 +31,14 @@ def first_level(counted: pa.Table, task: Task) -> pa.Table:
 
 
 def mine_rest(baskets: pa.Table, task: Task) -> None:
-    items, settings = task.read(ITEMS), task.settings(TermsetSettings)
-    limits = (task.params["min_count"], settings.max_size, settings.max_sets)
-    mined = apriori.mine_levels(levels.lay_out(baskets, items), items, *limits, task.threads)
-    for level in mined.levels[1:]:
+    items, settings, kind = task.read(ITEMS), task.settings(TermsetSettings), task.params["kind"]
+    laid_out = levels.lay_out(baskets, items)
+    limits = (task.params["min_count"], settings.size_limit(kind), settings.max_sets, task.threads)
+    if kind == "frequent":
+        mined, stored = apriori.mine_levels(laid_out, items, *limits), 1
+    else:
+        mined, stored = mine_closed(laid_out, items, *limits, only_maximal=kind == "maximal"), 0
+    for level in mined.levels[stored:]:
         levels.store(level, mined.items, task)
     task.count("_complete_size", len(mined.levels) if mined.capped else 0)
 
@@ -41,37 +47,38 @@ COUNT = Step(
     "count", reads=BASKET_TERMS, map=count_terms, key="term", reduce=keep_frequent, writes=[COUNTED]
 )
 FIRST = Step(
-    "first", reads=COUNTED, partitions=1, reduce=first_level, writes=[ITEMS, LEVEL, TERMSETS]
+    "first", reads=COUNTED, partitions=1, reduce=first_level, writes=[ITEMS, LEVEL, FOUND, TERMSETS]
 )
 REST = Step(
     "rest", reads=BASKET_TERMS, partitions=1, reduce=mine_rest, shared=[ITEMS], appends=[TERMSETS]
 )
 
 
-def plan(run: Run) -> Plan:
+STEPS = (COUNT, FIRST, REST, levels.CANDIDATES, levels.NEXT)
+
+
+def mine(run: Run, kind: Kind) -> Plan:
     settings = run.settings(TermsetSettings)
-    min_count = settings.min_count(run.rows(BASKETS))
+    # Windows are many, and nearly all empty of any one subject. So a share is of the pages.
+    counted = ADDRESSES if settings.window and run.has(ADDRESSES) else BASKETS
+    min_count = settings.min_count(run.rows(counted))
     yield COUNT.using(min_count=min_count)
-    passes = (yield FIRST.using(min_count=min_count))["_passes"]
+    passes = (yield FIRST.using(min_count=min_count, kind=kind))["_passes"]
     bitmap_bytes = run.rows(ITEMS) * run.rows(BASKETS) // 8
     if passes and run.size(BASKETS) + bitmap_bytes <= run.settings(EngineSettings).task_bytes:
-        capped_at = (yield REST.using(min_count=min_count))["_complete_size"]
+        capped_at = (yield REST.using(min_count=min_count, kind=kind))["_complete_size"] or None
     else:
-        capped_at = yield from levels.count_by_levels(run, min_count, passes)
-    sizes = f"up to {size} terms" if (size := capped_at or settings.max_size) else "any size"
-    run.note(f"complete for sets of {sizes} in at least {min_count:,} baskets")
-    if capped_at:
+        capped_at = yield from levels.count_by_levels(run, kind, min_count, passes)
+    size = settings.size_limit(kind) or None if capped_at is None else capped_at
+    sets = "sets" if kind == "frequent" else f"{kind} sets"
+    sizes = "any size" if size is None else f"up to {size} terms"
+    run.note(f"complete for {sets} of {sizes} in at least {min_count:,} baskets")
+    if capped_at is not None:
         run.note("larger sets would exceed termsets.max_sets: raise it, or termsets.min_support")
 
 
-JOB = Job(
-    COUNT,
-    FIRST,
-    REST,
-    levels.CANDIDATES,
-    levels.NEXT,
-    plan=plan,
-    needs=["keywords"],
-    reads=[BASKETS],
-    writes=[TERMSETS],
-)
+def plan(run: Run) -> Plan:
+    yield from mine(run, run.settings(TermsetSettings).kind)
+
+
+JOB = Job(*STEPS, plan=plan, needs=["keywords"], reads=[BASKETS, ADDRESSES], writes=[TERMSETS])

@@ -1,12 +1,10 @@
-from collections import Counter
-from itertools import combinations
-
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.mining.oracle import brute_force
 from webmill.mining.apriori import mine
 
 
@@ -16,12 +14,6 @@ def mined(baskets, min_count, max_size=0, max_sets=10**6, threads=1):
     supports = {tuple(sorted(row["terms"])): row["support"] for row in rows}
     assert len(supports) == len(rows)
     return supports, result.capped
-
-
-def brute_force(baskets, min_count, max_size):
-    sizes = range(1, max_size + 1)
-    subsets = (s for basket in baskets for n in sizes for s in combinations(sorted(set(basket)), n))
-    return {terms: count for terms, count in Counter(subsets).items() if count >= min_count}
 
 
 def test_the_worked_example():

@@ -7,9 +7,10 @@ from webmill.arrays import lists
 from webmill.index.spans import Segment
 from webmill.kernel import Array, kernel
 from webmill.table import STRING
-from webmill.text.fields import Field
+from webmill.text.fields import TAG_WEIGHTS, Field
 
 TEMPLATE = int(Field.TEMPLATE)
+WEIGHTS = np.array([TAG_WEIGHTS.get(field, 0) for field in Field], np.int32)
 
 
 def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
@@ -20,14 +21,15 @@ def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
         len(segment.terms),
     )
     offsets = np.zeros(len(segment.pages) + 1, np.int64)
-    found = np.zeros((3, len(spelling)), np.int32)
+    found = np.zeros((4, len(spelling)), np.int32)
     _count(spelling, term_of, term_count, segment.spans, offsets, found)
-    terms, counts, main_counts = found[:, : offsets[-1]]
+    terms, counts, main_counts, weights = found[:, : offsets[-1]]
     by_page = {
         "id": segment.pages["id"],
         "terms": lists(offsets, segment.terms.take(terms)),
         "counts": lists(offsets, counts),
         "main_counts": lists(offsets, main_counts),
+        "weights": lists(offsets, weights),
     }
     by_use = np.lexsort((-segment.tokens.uses, term_of))
     commonest = by_use[np.searchsorted(term_of[by_use], np.arange(term_count))]
@@ -45,7 +47,7 @@ def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
 def _count(
     spelling: Array, term_of: Array, term_count: int, spans: Array, offsets: Array, found: Array
 ) -> None:
-    """Fill found with (term, count, count outside the template), page by page."""
+    """Fill found with (term, count, count outside the template, weight), page by page."""
     newest = np.full(term_count, -1, np.int64)  # each term's last entry in found
     size = page = 0
     for span in range(len(spans)):
@@ -59,5 +61,6 @@ def _count(
                 size += 1
             found[1, newest[term]] += 1
             found[2, newest[term]] += spans[span, 3] != TEMPLATE
+            found[3, newest[term]] += WEIGHTS[spans[span, 3]]
     for later in range(page + 1, offsets.size):
         offsets[later] = size

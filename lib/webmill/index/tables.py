@@ -65,8 +65,9 @@ TERMS = Table(
         "terms": pa.large_list(STRING),
         "counts": pa.large_list(pa.int32()),
         "main_counts": pa.large_list(pa.int32()),
+        "weights": pa.large_list(pa.int32()),
     },
-    repetitive=("terms", "counts", "main_counts"),
+    repetitive=("terms", "counts", "main_counts", "weights"),
 )
 
 VOCABULARY = Table(

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
 
-from webmill.arrays import Column, lists, numbers, whole
+from webmill.arrays import Column, lists, numbers, offsets_of, whole
 from webmill.kernel import Array, in_threads, kernel
 from webmill.mining.baskets import Baskets, count_items, frequent_items, number_items
 from webmill.mining.counting import count_candidates
@@ -30,14 +31,19 @@ class Mined(NamedTuple):
 
     @property
     def termsets(self) -> pa.Table:
-        return pa.concat_tables(as_termsets(level, self.items) for level in self.levels)
+        levels = self.levels or [no_sets(1)]
+        return pa.concat_tables(as_termsets(level, self.items) for level in levels)
 
 
 def mine(baskets: Column, min_count: int, max_size: int, max_sets: int, threads: int = 1) -> Mined:
     """Mine lists of terms that fit in memory. A max_size of 0 is no limit."""
+    return mine_levels(*lay_out(baskets, min_count), min_count, max_size, max_sets, threads)
+
+
+def lay_out(baskets: Column, min_count: int) -> tuple[Baskets, pa.Table]:
+    """The baskets as numbers, and the frequent items that those stand for."""
     items = frequent_items(count_items(baskets), min_count)
-    laid_out = Baskets.from_numbers(*number_items(baskets, items["term"]), len(items))
-    return mine_levels(laid_out, items, min_count, max_size, max_sets, threads)
+    return Baskets.from_numbers(*number_items(baskets, items["term"]), len(items)), items
 
 
 def mine_levels(
@@ -50,6 +56,10 @@ def mine_levels(
             return Mined(levels, terms, capped=True)
         levels.append(extend(sets, found))
     return Mined(levels, terms, capped=False)
+
+
+def no_sets(size: int) -> Level:
+    return Level(np.empty((0, size), np.uint32), np.empty(0, np.int64))
 
 
 def single_items(supports: Array) -> Level:
@@ -80,11 +90,24 @@ def extend(sets: Array, found: Array) -> Level:
     return Level(extended, found[:, 2].astype(np.int64))
 
 
+def by_size(members: Array, sizes: Array, supports: Array) -> list[Level]:
+    """Sort sets, whose items lie end to end, into levels. Each keeps their order."""
+    starts, levels = offsets_of(sizes), []
+    for size in range(1, sizes.max(initial=0) + 1):
+        rows = np.flatnonzero(sizes == size)
+        sets = sliding_window_view(members, size)[starts[rows]]
+        levels.append(Level(sets, supports[rows].astype(np.int64)))
+    return levels
+
+
 def as_termsets(level: Level, items: pa.Array) -> pa.Table:
+    return pa.table({"terms": as_lists(level.sets, items), "support": level.supports})
+
+
+def as_lists(sets: Array, items: pa.Array) -> pa.Array:
     """Name the items, without copying a name for each set."""
-    terms = pa.DictionaryArray.from_arrays(level.sets.ravel().view(np.int32), items, safe=False)
-    offsets = np.arange(0, level.sets.size + 1, level.sets.shape[1])
-    return pa.table({"terms": lists(offsets, terms), "support": level.supports})
+    terms = pa.DictionaryArray.from_arrays(sets.ravel().view(np.int32), items, safe=False)
+    return lists(np.arange(0, sets.size + 1, sets.shape[1]), terms)
 
 
 def _largest_family(sets: Array) -> int:

@@ -11,6 +11,11 @@ def rows_of(wanted: Array, sets: Array) -> Array:
     return np.searchsorted(_as_keys(sets), _as_keys(wanted))
 
 
+def in_order(level: Level) -> Level:
+    order = np.argsort(_as_keys(level.sets))
+    return Level(level.sets[order], level.supports[order])
+
+
 def best_extensions(level: Level, larger: Level | None) -> Array:
     """For each set, the highest support of a frequent set with one item more, or else 0.
 

@@ -4,41 +4,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import flatten, group_into_lists, numbers, offsets_of, owners, sort_order
-from webmill.mining.settings import TermsetSettings
-from webmill.text.stop_words import STOP_WORDS
-
-# In a small collection, a tenth of the pages is hardly more than the minimum support.
-SMALL_COLLECTION_DF = 30
-WORDLIKE = r"^\pL.{2,}|^[^\x00-\x{2FFF}]{2}"  # three characters from a letter on, or a CJK pair
+from webmill.arrays import flatten, group_into_lists, numbers, offsets_of, owners
+from webmill.kernel import Array
 
 
-def candidate_keywords(vocabulary: pa.Table, pages: int, settings: TermsetSettings) -> pa.Table:
-    """The terms that are frequent enough to be in a termset and rare enough to mean something."""
-    df, word = pc.field("main_df"), pc.field("word")
-    candidates = vocabulary.filter(df >= settings.min_count(pages))
-    if not settings.keywords:
-        return candidates
-    most = max(settings.max_share * pages, min(pages / 2, SMALL_COLLECTION_DF))
-    meaningful = pc.match_substring_regex(word, WORDLIKE) & ~word.isin(sorted(STOP_WORDS))
-    return candidates.filter((df <= most) & meaningful)
+class RankedTerms:
+    """The candidates that some pages have, each page's best first by tag-weighted TF-IDF."""
 
+    def __init__(self, terms: pa.Table, candidates: pa.Table) -> None:
+        flat, offsets = flatten(terms["terms"])
+        weights = numbers(flatten(terms["weights"])[0])
+        candidate = numbers(pc.index_in(flat, candidates["term"]).fill_null(-1))
+        usable = np.flatnonzero((candidate >= 0) & (weights > 0))
+        page = owners(offsets)[usable]
+        worth = (1 + np.log(weights[usable])) * numbers(candidates["idf"])[candidate[usable]]
+        # Positive floats sort as their bits do, and one key sorts far more quickly than two.
+        keys = (page << 32) - worth.astype(np.float32).view(np.int32)
+        order = usable[np.argsort(keys, kind="stable")]
+        self._page, self._candidate, self._weights = page, candidate[order], weights[order]
+        self._words, self._page_count = candidates["word"], len(terms)
 
-def best_keywords(terms: pa.Table, candidates: pa.Table, pages: int, limit: int) -> pa.Array:
-    """For each row of `terms`, the words of its best candidates by TF-IDF."""
-    flat, offsets = flatten(terms["terms"])
-    counts = numbers(flatten(terms["main_counts"])[0])
-    candidate = numbers(pc.index_in(flat, candidates["term"]).fill_null(-1))
-    usable = (candidate >= 0) & (counts > 0)
-    page, candidate, counts = owners(offsets)[usable], candidate[usable], counts[usable]
-
-    idf = np.log(pages / numbers(candidates["main_df"]))
-    scored = {
-        "page": page,
-        "weight": -(1 + np.log(counts)) * idf[candidate],
-        "term": sort_order(candidates["term"])[1][candidate],
-    }
-    order = np.lexsort(list(scored.values())[::-1])
-    place = np.arange(len(page)) - offsets_of(np.bincount(page))[page]
-    best = order[place < limit] if limit else order
-    return group_into_lists(candidates["word"].take(candidate[best]), page[best], len(terms))
+    def best(self, is_allowed: Array, limit: int) -> tuple[pa.Array, pa.Array]:
+        """Lists of the words and weights of each page's best allowed candidates; all, for 0."""
+        kept = np.flatnonzero(is_allowed[self._candidate])
+        if limit:
+            page = self._page[kept]
+            kept = kept[np.arange(len(kept)) - offsets_of(np.bincount(page))[page] < limit]
+        words, weights = self._words.take(self._candidate[kept]), pa.array(self._weights[kept])
+        cut = self._page[kept], self._page_count
+        return group_into_lists(words, *cut), group_into_lists(weights, *cut)

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import Stemmer
 
-from webmill.arrays import buffers, offsets_of, ranges
+from webmill.arrays import Column, buffers, offsets_of, ranges, whole
 from webmill.kernel import Array
 from webmill.section import KB
 from webmill.table import STRING
@@ -66,16 +67,21 @@ def tokenise_texts(
 
 def terms_of(words: Sequence[str], stemmer: str) -> list[str]:
     """Fold and stem words."""
-    folded = [word if word.isascii() else fold(word) for word in words]
+    plain = [word if word.isascii() else fold(word) for word in words]
     if stemmer == "none":
-        return folded
+        return plain
     if not hasattr(_stemmers, stemmer):
         setattr(_stemmers, stemmer, Stemmer.Stemmer(stemmer, maxCacheSize=0).stemWord)
     stem = getattr(_stemmers, stemmer)
     # Numbers, hashes and part codes are most of a large vocabulary, and have no endings.
-    return [
-        word if word.isascii() and not word.isalpha() else stem(word) or word for word in folded
-    ]
+    return [word if word.isascii() and not word.isalpha() else stem(word) or word for word in plain]
+
+
+def folded(words: Column) -> pa.Array:
+    """Fold a column of words in lower case."""
+    is_wide = pc.invert(pc.string_is_ascii(words := whole(words)))
+    wide = terms_of(words.filter(is_wide).to_pylist(), "none")
+    return pc.replace_with_mask(words, is_wide, pa.array(wide, STRING))
 
 
 def stem_spans(

@@ -17,7 +17,7 @@ from webmill.text.settings import TextSettings
 SAMPLE_BYTES = 1024
 ENGLISH = r"\b[Tt]he\b.*\b(the|and|of|to|is)\b"
 OTHER_LETTER = r"[^\x00-\x7f\PL]"
-PROSE = r"( [a-z]+){6}"
+PROSE = r"(( [A-Z][a-z]+)? [a-z]+,?){6}"  # German nouns have capitals
 CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # where they are not ISO 639-1's
 _STEMMED = """
     ar:arabic hy:armenian eu:basque ca:catalan cs:czech da:danish nl:dutch en:english eo:esperanto
@@ -27,6 +27,7 @@ _STEMMED = """
     ta:tamil tr:turkish yi:yiddish
 """
 SNOWBALL = dict(pair.split(":") for pair in _STEMMED.split())
+CODES = {name: code for code, name in reversed(SNOWBALL.items())}
 
 
 def languages_of(texts: Column, declared: Column) -> pa.Array:
@@ -57,6 +58,13 @@ def stemmers_of(languages: Column, settings: TextSettings) -> tuple[Array, list[
     return np.array([stemmers.index(name) for name in chosen], np.int64)[codes], stemmers
 
 
+def language_codes(languages: Column, settings: TextSettings) -> pa.Array:
+    """Each page's language as a bare code, such as en."""
+    codes, distinct = encode(languages.fill_null(""))
+    bare = [_code(language) or _code(settings.language) for language in distinct.to_pylist()]
+    return pa.array(bare, STRING).take(codes)
+
+
 def _detect(sample: str) -> str | None:
     with suppress(pycld2.error):  # it refuses control characters
         is_reliable, _, [(_, code, _, _), *_] = pycld2.detect(sample, isPlainText=True)
@@ -73,7 +81,11 @@ def _stemmer_for(language: str, settings: TextSettings) -> str:
 
 @cache
 def _snowball_name(language: str) -> str | None:
-    """One name for each stemmer, whether a page says en, en-GB or English."""
-    name = language.strip().lower().replace("_", "-").partition("-")[0]
-    name = SNOWBALL.get(name, name)
+    name = SNOWBALL.get(code := _code(language), code)
     return name if name in Stemmer.algorithms() else None
+
+
+def _code(language: str) -> str:
+    """One code for each language, whether a page says en, en-GB or English."""
+    name = language.strip().lower().replace("_", "-").partition("-")[0]
+    return CODES.get(name, name)

@@ -1,5 +1,12 @@
-"""English function words. They are indexed, but count for little and are never keywords."""
+"""Function words. They are indexed, but count for little and are never keywords."""
 
+from functools import cache
+
+from webmill.text.characters import fold
+
+LISTED_AS = {"nb": "no", "nn": "no", "bs": "hr", "sr": "hr", "fil": "tl"}
+
+# Stopwords ISO's English list has "computer", "index" and "web", which are subjects to many a site.
 STOP_WORDS = frozenset(
     """
     a an the this that these those each every either neither some any all both such no not nor
@@ -14,3 +21,24 @@ STOP_WORDS = frozenset(
     there here also too very just only again ever even still yet however thus therefore
     """.split()  # noqa: SIM905 (grouped by kind, which a list literal would hide)
 )
+# A query may turn on one of these, but none is a page's subject.
+NEVER_SUBJECTS = frozenset(
+    """
+    aren couldn didn hadn hasn haven mustn shouldn wasn weren wouldn
+    anyone anything everyone everything nothing someone something none one ones two three others
+    several various least enough whatever whenever whereas wherever whichever yourself ourselves
+    according across along around behind beside besides beyond despite except instead toward towards
+    almost already always else hence never now often once otherwise perhaps quite rather really
+    sometimes etc please yes
+    """.split()  # noqa: SIM905
+)
+
+
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    """Folded, for an ISO 639-1 code. Empty if the language has no list."""
+    if language == "en":
+        return STOP_WORDS | NEVER_SUBJECTS
+    from stopwordsiso import stopwords  # reads the lists of all its languages
+
+    return frozenset(map(fold, stopwords(LISTED_AS.get(language, language))))

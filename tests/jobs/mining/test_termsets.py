@@ -2,14 +2,13 @@
 
 import gzip
 import random
-from collections import Counter
-from itertools import combinations
 
 import pyarrow.parquet as pq
 import pytest
 
 import webmill
 from tests.jobs.in_process import run_job
+from tests.mining.oracle import brute_force, of_kind
 from tests.support import build, found, shared, write_jsonl
 
 DISTRIBUTED = {"engine.task_bytes": 1, "engine.partition_bytes": 2000}
@@ -30,16 +29,6 @@ def mine(folder, baskets, way, **termsets):
     report, steps = run_job("termsets", {"baskets": files}, folder, way | {"termsets": termsets})
     assert ("rest" if way else "candidates") not in steps
     return supports(pq.read_table(folder / "termsets")), report.notes, steps
-
-
-def brute_force(baskets, min_count, max_size):
-    counts = Counter(
-        subset
-        for basket in baskets
-        for size in range(1, max_size + 1)
-        for subset in combinations(sorted(set(basket)), size)
-    )
-    return {subset: count for subset, count in counts.items() if count >= min_count}
 
 
 def random_baskets(seed, count, items):
@@ -73,6 +62,28 @@ def test_every_count_equals_brute_force(seed, way, tmp_path):
     baskets, min_count = random_baskets(seed, 1 + 30 * seed, 3 + 3 * seed), 1 + seed % 4
     mined, _, _ = mine(tmp_path, baskets, way, min_support=min_count, max_size=seed % 5)
     assert mined == brute_force(baskets, min_count, seed % 5 or 8)
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+@pytest.mark.parametrize(("seed", "max_size"), [(0, None), (1, None), (2, 1), (3, 2), (4, None)])
+def test_closed_and_maximal_sets_equal_brute_force(seed, max_size, kind, way, tmp_path):
+    """Under a size limit too, where the largest sets only look closed or maximal."""
+    baskets = random_baskets(seed, 1 + 12 * seed, 1 + 3 * seed)
+    limits = {"min_support": 1 + seed // 2} | ({"max_size": max_size} if max_size else {})
+    mined, [note], _ = mine(tmp_path, baskets, way, kind=kind, **limits)
+    assert mined == of_kind(kind, baskets, 1 + seed // 2, max_size)
+    assert f"{kind} sets of {f'up to {max_size}' if max_size else 'any size'}" in note
+
+
+@BOTH_WAYS
+def test_the_cap_on_closed_sets_names_the_size_that_is_complete(way, tmp_path):
+    baskets = [[item for item in "abcdefghij" if item != missing] for missing in "abcdefghij"]
+    mined, notes, _ = mine(tmp_path, baskets, way, kind="closed", min_support=1, max_sets=200)
+    size = 2 if way else 3  # count distribution knows a size only from the next
+    assert mined == of_kind("closed", baskets, 1, size)
+    assert f"up to {size} terms" in notes[0]
+    assert "termsets.max_sets" in notes[1]
 
 
 def test_a_level_with_many_candidates_is_counted_in_passes(tmp_path):

@@ -1,0 +1,105 @@
+"""Count the runs of words in a text, and pick those that are phrases by nltk's measures."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import encode, first_rows, gather_strings, numbers
+from webmill.index.spans import Segment
+from webmill.mining.running_text import running_text
+
+LONGEST = 4
+PLACES = [f"word{place}" for place in range(LONGEST)]
+"""Columns with the number of each word of a run among the candidates' words, then NO_WORD."""
+NO_WORD = -1
+JOINERS, UNDERSCORE = list(b" -"), ord("_")
+MIN_PMI = 3  # for each join: eight times as often as chance would have it
+PART_SHARE = 0.8  # a run that is inside a longer phrase so often is only a part of it
+
+
+def count_runs(segment: Segment, candidates: pa.Table) -> Iterator[pa.Table]:
+    """Rows of PLACES, phrase (as it is written), count and pages. Single words have no phrase."""
+    text, (word_of, words) = running_text(segment, candidates), encode(candidates["word"])
+    is_frequent = numbers(candidates["is_frequent"])
+    may_end = ~numbers(candidates["is_function_word"])
+    may_end &= numbers(pc.match_substring_regex(candidates["word"], r"^\pL"))
+    at = np.flatnonzero(np.append(is_frequent, False)[text.candidates])
+    word, is_end = word_of[text.candidates[at]], may_end[text.candidates[at]]
+    page, (starts, ends) = text.pages[at], segment.tokens.extents[text.tokens[at]].T
+    for beside in (starts - 1, ends):  # a piece of pg_class is no word
+        is_end &= segment.text.take(beside, mode="clip") != UNDERSCORE
+
+    uses = np.bincount(word, minlength=len(words))
+    singles = {PLACES[0]: np.flatnonzero(uses), "count": uses[uses > 0]}
+    yield _padded(pa.table(singles))
+
+    goes_on = np.zeros(len(at), bool)
+    goes_on[:-1] = (starts[1:] == ends[:-1] + 1) & (page[1:] == page[:-1])
+    goes_on[goes_on] = np.isin(segment.text[ends[goes_on]], JOINERS)
+    firsts = np.flatnonzero(is_end)
+    run = word[firsts]
+    for last in range(1, LONGEST):
+        firsts, run = firsts[is_long := goes_on[firsts + last - 1]], run[is_long]
+        run = encode(pa.array(run.astype(np.int64) * len(words) + word[firsts + last]))[0]
+        whole = firsts[is_whole := is_end[firsts + last]]
+        is_new = np.zeros(len(whole), np.int64)
+        is_new[first_rows(page[whole] << 32 | run[is_whole])] = 1
+        columns = {PLACES[place]: word[whole + place] for place in range(last + 1)}
+        columns["phrase"] = gather_strings(segment.text, starts[whole], ends[whole + last])
+        counted = pa.table(columns | {"count": np.ones_like(is_new), "pages": is_new})
+        yield _padded(_summed(counted, list(columns)))
+
+
+def frequent_runs(shares: pa.Table, least: int, most: float) -> pa.Table:
+    """Single words, and runs in from least to most pages, each as it is most often written."""
+    written = _summed(shares, [*PLACES, "phrase"])
+    ordered = written.sort_by([("count", "descending"), ("phrase", "ascending")])
+    totals = _summed(ordered, PLACES, ("phrase", "first"))
+    pages = pc.field("pages")
+    return totals.filter((pc.field(PLACES[1]) == NO_WORD) | ((pages >= least) & (pages <= most)))
+
+
+def pick_phrases(runs: pa.Table, candidates: pa.Table, tokens: int) -> list[dict[str, Any]]:
+    """Rows of `phrases`, the best first."""
+    from nltk.metrics import association  # takes a second to load
+
+    measures = {
+        2: association.BigramAssocMeasures,
+        3: association.TrigramAssocMeasures,
+        4: association.QuadgramAssocMeasures,
+    }
+    words = encode(candidates["word"])[1].to_pylist()
+    rows = {
+        tuple(row[place] for place in PLACES if row[place] != NO_WORD): row
+        for row in runs.to_pylist()
+    }
+    phrases, inside = [], Counter[tuple[int, ...]]()
+    for run in sorted((run for run in rows if len(run) > 1), key=len, reverse=True):
+        row, joins = rows[run], len(run) - 1
+        marginals = row["count"], [rows[word,]["count"] for word in run], tokens
+        pmi = measures[len(run)].pmi(*marginals) / joins
+        if pmi < MIN_PMI or inside[run] >= PART_SHARE * row["count"]:
+            continue
+        for part in (run[:-1], run[1:], run[:-2], run[2:], run[1:-1]):
+            inside[part] = max(inside[part], row["count"])
+        score = measures[len(run)].poisson_stirling(*marginals) / joins
+        terms = sorted({words[word] for word in run})
+        phrases.append(row | {"terms": terms, "pmi": pmi, "score": score})
+    return sorted(phrases, key=lambda row: (-row["score"], row["phrase"]))
+
+
+def _summed(runs: pa.Table, keys: list[str], *more: tuple[str, str]) -> pa.Table:
+    wanted = [("count", "sum"), ("pages", "sum"), *more]
+    totals = runs.group_by(keys, use_threads=False).aggregate(wanted)
+    return totals.rename_columns([*keys, *(name for name, _ in wanted)])
+
+
+def _padded(runs: pa.Table) -> pa.Table:
+    for place in PLACES:
+        if place not in runs.column_names:
+            runs = runs.append_column(place, pa.repeat(NO_WORD, len(runs)))
+    return runs
