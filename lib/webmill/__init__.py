@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from webmill.errors import NotBuiltError as NotBuiltError
 from webmill.errors import UsageError as UsageError
 from webmill.errors import WebmillError as WebmillError
 

@@ -22,3 +22,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     nearest = get_close_matches(name, choices, n=1, cutoff=0.7)
     hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(choices)}"
     return UsageError(f"unknown {kind} {name!r}: {hint}")
+
+
+class NotBuiltError(WebmillError):
+    """The store lacks a table that a further run can add."""
+
+    def __init__(self, table: str, arguments: str = "") -> None:
+        self.table, self.command = table, f"webmill run {arguments}".strip()
+        super().__init__(f"this store has no {table}: build it with {self.command}")
