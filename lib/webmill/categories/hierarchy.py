@@ -52,15 +52,15 @@ def name_of(path: str) -> str:
 class Hierarchy:
     def __init__(self, paths: Iterable[str], links: Mapping[str, str] | None = None) -> None:
         """`links` holds the path of each symbolic link, and the path that it leads to."""
-        self._links = dict(links or {})
-        for link, target in sorted(self._links.items()):  # a link may itself lie behind one
-            del self._links[link]
-            self._links[f"{self.canonical(parent_of(link))}/{name_of(link)}".lstrip("/")] = target
+        self.links = dict(links or {})
+        for link, target in sorted(self.links.items()):  # a link may itself lie behind one
+            del self.links[link]
+            self.links[f"{self.canonical(parent_of(link))}/{name_of(link)}".lstrip("/")] = target
         self._children: defaultdict[str, set[Child]] = defaultdict(set)
         self._parents: defaultdict[str, set[str]] = defaultdict(set)
-        for link in self._links:
+        for link in self.links:
             self._join(parent_of(link), Child(name_of(link), self.canonical(link), True))
-        for path in {*paths, *self._links, *map(parent_of, self._links)}:
+        for path in {*paths, *self.links, *map(parent_of, self.links)}:
             category = self.canonical(path)
             while category:
                 self._join(parent_of(category), Child(name_of(category), category, False))
@@ -79,7 +79,7 @@ class Hierarchy:
 
     def as_table(self) -> pa.Table:
         aliases = defaultdict(list)
-        for link in sorted(self._links):
+        for link in sorted(self.links):
             aliases[self.canonical(link)].append(link)
         parents = [
             sorted(self._parents[one] - {ROOT}, key=lambda p: (p != parent_of(one), p))
@@ -97,8 +97,8 @@ class Hierarchy:
             place = f"{place}/{name}" if place else name
             if place in _followed:
                 raise _cycle([*_followed[_followed.index(place) :], place])
-            if place in self._links:
-                place = self.canonical(self._links[place], (*_followed, place))
+            if place in self.links:
+                place = self.canonical(self.links[place], (*_followed, place))
         return place
 
     def find(self, path: str) -> str:

@@ -43,8 +43,14 @@ CATEGORIES = Table(
 )
 """A part for each segment, in the order of id and rank."""
 
-FEATURES = Table("category_features", {"feature": STRING}, internal=True)
-"""What the model knows of pages, in byte order. A feature's number is its row."""
+MODEL_KEYS = Table(
+    "category_keys",
+    {"kind": STRING, "key": STRING},
+    internal=True,
+    repetitive=("kind",),
+    compression="lz4",
+)
+"""The features, categories and examples that the model's rows and columns stand for, in order."""
 
 MODEL = Table(
     "category_model",

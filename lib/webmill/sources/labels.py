@@ -1,6 +1,7 @@
 """Read a user's labels and taxonomy, from CSV, JSONL or Parquet."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,10 @@ NAMES = ("name", "names", "synonym", "synonyms", "acronym", "acronyms")
 
 def read_labels(path: str) -> pa.Table:
     """A row for each page and category. A page without a category is not labelled yet."""
-    pages, categories = [], []
+    pages, categories, paths_in_text = [], [], cache(paths_in)
     for record in _records(path, [PAGE, CATEGORY]):
-        page = str(_first(record, PAGE)).strip()
-        for category in paths_in(_first(record, CATEGORY)):
+        page, cell = str(_first(record, PAGE)).strip(), _first(record, CATEGORY)
+        for category in paths_in_text(cell) if isinstance(cell, str) else paths_in(cell):
             if not page:
                 raise WebmillError(f"{path} has a label without an id or a URL: {category}")
             pages.append(page)
@@ -73,4 +74,7 @@ def _records(path: str, wanted: Wanted) -> Iterator[dict[str, Any]]:
 
 
 def _first(record: dict[str, Any], names: tuple[str, ...] | list[str]) -> object:
-    return next((record[name] for name in names if record.get(name) not in (None, "")), "")
+    for name in names:
+        if (cell := record.get(name)) not in (None, ""):
+            return cell
+    return ""

@@ -1,0 +1,91 @@
+"""The steps that bring a page text from other pages: anchors, and what an entry page links to."""
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.arrays import Column, find_sorted
+from webmill.engine import STRING, Plan, Run, Step, Table, Task
+from webmill.graph.tables import LINKS
+from webmill.index.tables import PAGES, SEGMENTS
+
+MENTIONS = Table("mentions", {"id": STRING, "field": STRING, "text": STRING}, scratch=True)
+ENTRIES = Table("entry_pages", {"id": STRING}, scratch=True)
+"""Pages that another site or the directory links to. Every site's front page is an entry too."""
+PAIRS, TEXTS = LINKS.only("source", "target"), PAGES.only("id", "title", "text", "main_text")
+
+FRONT_PAGE = r"^(https?://[^/]+/)?(index\.html?)?$"
+LINKED_CHARACTERS = 2000  # a page's subject shows by then
+
+
+def usable(links: pa.Table, task: Task) -> pa.Table:
+    """A directory's lists link to just the pages of one category, which would give it away."""
+    directory = task.params["directory"]
+    return (
+        links.filter(pc.invert(pc.starts_with(links["source"], directory))) if directory else links
+    )
+
+
+def anchors(links: pa.Table, task: Task) -> dict[str, Column]:
+    links = usable(links.filter(pc.field("is_internal") & (pc.field("anchor") != "")), task)
+    said = links.group_by(["target", "anchor"], use_threads=False).aggregate([])
+    return {"id": said["target"], "field": pa.repeat("anchor", len(said)), "text": said["anchor"]}
+
+
+def stays_on_site(links: pa.Table) -> Column:
+    hosts = (
+        pc.replace_substring_regex(links[end], "^(\\w+://([^/]*))?.*", r"\2")
+        for end in PAIRS.columns
+    )
+    return pc.equal(*hosts)
+
+
+def entries(links: pa.Table, task: Task) -> dict[str, Column]:
+    links = links.filter(links["is_internal"])
+    arrives = pc.invert(stays_on_site(links))
+    if directory := task.params["directory"]:
+        arrives = pc.or_(arrives, pc.starts_with(links["source"], directory))
+    return {"id": pc.unique(links["target"].filter(arrives))}
+
+
+def links_of_entries(links: pa.Table, task: Task) -> pa.Table:
+    sources = (links := usable(links.filter(links["is_internal"]), task))["source"]
+    is_entry = pc.or_(
+        pc.is_in(sources, task.read(ENTRIES)["id"]), pc.match_substring_regex(sources, FRONT_PAGE)
+    )
+    return (links := links.filter(is_entry)).filter(stays_on_site(links))
+
+
+def linked_texts(links: pa.Table, task: Task) -> dict[str, Column]:
+    pages, links = task.read(TEXTS), links.group_by(["source", "target"]).aggregate([])
+    texts = pc.utf8_slice_codeunits(
+        pc.coalesce(pages["main_text"], pages["text"]), 0, LINKED_CHARACTERS
+    )
+    texts = texts.take(find_sorted(links["target"], pages["id"]))
+    return {"id": links["source"], "field": pa.repeat("linked", len(links)), "text": texts}
+
+
+ANCHORS = Step("anchors", reads=LINKS, map=anchors, appends=[MENTIONS])
+ENTER = Step("enter", reads=LINKS, map=entries, writes=[ENTRIES])
+BORROW = Step(
+    "borrow",
+    reads=LINKS,
+    map=links_of_entries,
+    shuffles=PAIRS,
+    key="target",
+    ranges=SEGMENTS,
+    reduce=linked_texts,
+    aligned=[TEXTS],
+    shared=[ENTRIES],
+    appends=[MENTIONS],
+)
+STEPS = (ANCHORS, ENTER, BORROW)
+
+
+def gather_mentions(run: Run, fields: Collection[str], directory: str) -> Plan:
+    if run.rows(LINKS) and "anchor" in fields:
+        yield ANCHORS.using(directory=directory)
+    if run.rows(LINKS) and "linked" in fields:
+        yield ENTER.using(directory=directory)
+        yield BORROW.using(directory=directory)
