@@ -14,9 +14,7 @@ from webmill.graph.tables import ALIASES
 from webmill.index.tables import DOCUMENTS
 
 VARIANTS = replace(
-    DOCUMENTS,
-    name="variants",
-    columns={**DOCUMENTS.columns, "canonical": STRING, "same_text": pa.int64()},
+    DOCUMENTS, name="variants", columns={**DOCUMENTS.columns, "same_text": pa.int64()}
 )
 COPY = "copy of its canonical page"
 ORIGINALS = Table("originals", {"url": STRING, "same_text": pa.int64()}, scratch=True)

@@ -67,7 +67,8 @@ def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
     same_text, shown = shown["same_text"], stamp(shown, hosts_of(shown["url"]), origins)
     if canonicals:
         named = pa.array(map(canonicals.get, shown["url"].to_pylist()), STRING)
-        variants = shown.append_column("canonical", named).append_column("same_text", same_text)
+        variants = shown.drop_columns("canonical").append_column("canonical", named)
+        variants = variants.append_column("same_text", same_text)
         task.emit(VARIANTS, variants.filter(named.is_valid()))
         shown = shown.filter(named.is_null())
     task.emit(DOCUMENTS, shown)

@@ -20,6 +20,7 @@ _ORIGIN = {
     "size": pa.int64(),
     "digest": pa.int64(),
     "attributes": pa.large_list(ATTRIBUTE),
+    "canonical": STRING,
     "is_stored": pa.bool_(),
 }
 _PARSED = {"language": STRING, "blocks": pa.large_list(BLOCK), "links": pa.large_list(LINK)}

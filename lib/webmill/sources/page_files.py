@@ -58,6 +58,8 @@ def files_as_documents(
     parsed = pages.table()
     columns = {name: parsed[name] for name in parsed.column_names}
     columns["links"] = links_to_ids(parsed["links"], prefix)
+    named = parsed["canonical"].to_pylist()
+    columns["canonical"] = [name and _as_id(name, prefix) for name in named]
     return DOCUMENTS.conform(columns | {"id": ids, "url": addresses, "origin": origins})
 
 
