@@ -1,11 +1,29 @@
-"""To be written."""
+"""Score each page as an authority and as a hub."""
 
-from webmill.engine import Job, Plan, Run, Table
-from webmill.index.tables import PAGES
+import pyarrow as pa
+
+from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.graph.settings import GraphSettings
+from webmill.graph.tables import HITS
+
+from .numbering import NODES, STEPS, number_graph
+from .whole import GRAPH, INPUTS, page_graph
+
+
+def score(nodes: pa.Table, task: Task) -> pa.Table:
+    limit = task.settings(GraphSettings).hits_iterations
+    scores, have_settled = page_graph(nodes, task).hits(limit)
+    task.count("_settled", have_settled)
+    return scores
+
+
+SCORE = Step("score", reads=NODES, partitions=1, reduce=score, shared=GRAPH, writes=[HITS])
 
 
 def plan(run: Run) -> Plan:
-    yield from ()
+    yield from number_graph(run)
+    if not (yield SCORE)["_settled"]:
+        run.note("stopped at graph.hits_iterations, with scores still changing")
 
 
-JOB = Job(plan=plan, needs=["pages"], reads=[PAGES], writes=[Table("unwritten", {}, scratch=True)])
+JOB = Job(*STEPS, SCORE, plan=plan, needs=["links"], reads=INPUTS)

@@ -1,73 +1,15 @@
-"""Follow each link to the page that it means, through redirects and other names."""
+"""Follow each link to the page that it means, through redirects and canonical URLs."""
 
-from dataclasses import replace
+from webmill.engine import Job, Plan, Run
+from webmill.graph.tables import LINKS, OUTLINKS, PLACES, REDIRECTS
 
-import pyarrow as pa
-import pyarrow.compute as pc
+from .following import NAME, PLACE, follow_all, follow_into
 
-from webmill.crawl.scope import MAX_REDIRECTS
-from webmill.engine import Job, Plan, Run, Step, Task
-from webmill.graph.tables import ALIASES, LINKS, OUTLINKS, REDIRECTS
-from webmill.index.tables import ADDRESSES
-
-NAMES = replace(ALIASES, name="names", scratch=True)
-UNDER_WAY = replace(OUTLINKS, name="links_under_way", scratch=True)
-PAGE_ADDRESSES = ADDRESSES.only("id", "url")
-
-
-def names_of_pages(pages: pa.Table, task: Task) -> pa.Table:
-    """Links may call a page by its id, by its URL, and by its folder's if it is the index."""
-    url = pc.field("url")
-    published = pages.select(["url", "id"]).filter(
-        (url != pc.field("id")) & pc.starts_with(url, "http")
-    )
-    fronts = published.filter(pc.ends_with(url, "/index.html"))
-    folders = pc.utf8_slice_codeunits(fronts["url"], 0, -len("index.html"))
-    pairs = [pages.select(["id", "id"]), published, fronts.set_column(0, "url", folders)]
-    return pa.concat_tables(pair.rename_columns(list(NAMES.columns)) for pair in pairs)
-
-
-def pages_first(names: pa.Table, task: Task) -> pa.Table:
-    """Lookups take the first match, and a page's own id must win over any other use of it."""
-    return names.take(pc.sort_indices(pc.not_equal(names["name"], names["leads_to"])))
-
-
-def follow(links: pa.Table, task: Task) -> pa.Table:
-    """Store the links that have arrived, and return the others one hop further on."""
-    names = task.read(NAMES)
-    leads_to = names["leads_to"].take(pc.index_in(links["target"], names["name"]))
-    arrived = pc.equal(leads_to, links["target"])  # null where the target is unknown
-    moves = pc.and_(pc.invert(arrived), not task.params["is_last"]).fill_null(False)
-    stays = pc.and_not(pc.not_equal(links["source"], links["target"]), moves)
-    marked = links.append_column("is_internal", arrived.fill_null(False))
-    task.emit(LINKS, marked if pc.all(stays).as_py() else marked.filter(stays))
-    return links.set_column(1, "target", leads_to).filter(moves)
-
-
-NAME = Step("name", reads=PAGE_ADDRESSES, map=names_of_pages, writes=[NAMES])
-PLACE = Step("place", reads=NAMES, key="name", reduce=pages_first, writes=[NAMES])
-FOLLOW = Step(
-    "follow",
-    reads=UNDER_WAY,
-    key="target",
-    reduce=follow,
-    aligned=[NAMES],
-    writes=[UNDER_WAY],
-    appends=[LINKS],
-)
+FOLLOW = follow_into(LINKS)
 
 
 def plan(run: Run) -> Plan:
-    if not run.rows(OUTLINKS):
-        return
-    yield NAME
-    run.bind(NAMES, run.parts(NAMES) + run.parts(REDIRECTS))
-    run.bind(UNDER_WAY, run.parts(OUTLINKS))
-    partitions = run.partitions_for(UNDER_WAY, NAMES)
-    yield PLACE.using(partitions)
-    for hop in range(MAX_REDIRECTS + 2):
-        if run.rows(UNDER_WAY):
-            yield FOLLOW.using(partitions, is_last=hop > MAX_REDIRECTS)
+    yield from follow_all(run, OUTLINKS, FOLLOW)
 
 
 JOB = Job(
@@ -76,6 +18,6 @@ JOB = Job(
     FOLLOW,
     plan=plan,
     needs=["pages"],
-    reads=[OUTLINKS, PAGE_ADDRESSES, REDIRECTS],
+    reads=[OUTLINKS, PLACES, REDIRECTS],
     writes=[LINKS],
 )

@@ -1,11 +1,30 @@
-"""To be written."""
+"""Flag the noisy links between sites, each with its reason."""
 
-from webmill.engine import Job, Plan, Run, Table
-from webmill.index.tables import PAGES
+import pyarrow as pa
+
+from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.graph.settings import GraphSettings, NoiseSettings
+from webmill.graph.tables import NOISY_LINKS
+
+from .numbering import NODES, STEPS, number_graph
+from .whole import GRAPH, INPUTS, page_graph
+
+
+def flag(nodes: pa.Table, task: Task) -> pa.Table:
+    graph, depth = page_graph(nodes, task), task.settings(GraphSettings).site_depth
+    noisy = graph.noisy_links(depth, task.settings(NoiseSettings))
+    task.count("links checked", graph.links.nnz)
+    for counted in noisy["reason"].value_counts().to_pylist():
+        task.count(counted["values"], counted["counts"])
+    return noisy
+
+
+FLAG = Step("flag", reads=NODES, partitions=1, reduce=flag, shared=GRAPH, writes=[NOISY_LINKS])
 
 
 def plan(run: Run) -> Plan:
-    yield from ()
+    yield from number_graph(run)
+    yield FLAG
 
 
-JOB = Job(plan=plan, needs=["pages"], reads=[PAGES], writes=[Table("unwritten", {}, scratch=True)])
+JOB = Job(*STEPS, FLAG, plan=plan, needs=["links"], reads=INPUTS)

@@ -14,8 +14,10 @@ from webmill.graph.settings import PageRankSettings
 from webmill.graph.tables import RANKS
 from webmill.index.tables import SEGMENTS
 
-from . import numbering
-from .numbering import EDGES, NODES, NUMBER, PAGE_IDS, rows_in_block
+from . import numbering, viewpoint
+from .numbering import EDGES, NODES, NUMBER, rows_in_block
+from .viewpoint import CHOSEN
+from .whole import INPUTS
 
 NODE_RANKS = replace(RANKS, name="node_ranks", scratch=True)
 NODE_NUMBERS = NODES.only("number")
@@ -28,7 +30,11 @@ UNIT = 1 << 60  # counters are integers, so they carry sums of rank in these par
 def rank_all(nodes: pa.Table, task: Task) -> dict[str, object]:
     ends = (rows_in_block(nodes["number"], end, 1) for end in task.read(EDGES).columns)
     graph = Graph.from_edges(next(ends), next(ends), len(nodes))
-    ranking = pagerank(graph, **task.settings(PageRankSettings).model_dump(), threads=task.threads)
+    chosen = rows_in_block(nodes["number"], task.read(CHOSEN)["number"], 1)
+    iteration = task.settings(PageRankSettings).iteration
+    ranking = pagerank(
+        graph, **iteration, threads=task.threads, chosen=chosen if len(chosen) else None
+    )
     task.count("iterations", ranking.iterations)
     task.count("_change", int(ranking.change * UNIT))
     return {"id": nodes["id"], "pagerank": ranking.ranks}
@@ -40,7 +46,10 @@ def rank_block(flows: pa.Table, task: Task) -> dict[str, object]:
     edges, earlier = task.read(EDGES), task.read(BLOCK_RANKS)
     rows = rows_in_block(nodes, flows["target"], blocks)
     received = np.bincount(rows, numbers(flows["rank"]), len(nodes))
-    ranks = task.params["base"] + task.settings(PageRankSettings).damping * received
+    settings = task.settings(PageRankSettings)
+    ranks, chosen = settings.damping * received, task.read(CHOSEN)["number"]
+    landings = rows_in_block(nodes, chosen, blocks) if settings.personalise else slice(None)
+    ranks[landings] += task.params["base"]
     if len(earlier):
         task.count("_change", int(np.abs(ranks - numbers(earlier["pagerank"])).sum() * UNIT))
         task.count("iterations", task.partition == task.params["first_block"])
@@ -63,14 +72,14 @@ def in_id_order(ranks: pa.Table, task: Task) -> pa.Table:
 
 
 RANK_ALL = Step(
-    "all", reads=NODES, partitions=1, reduce=rank_all, shared=[EDGES], writes=[NODE_RANKS]
+    "all", reads=NODES, partitions=1, reduce=rank_all, shared=[EDGES, CHOSEN], writes=[NODE_RANKS]
 )
 RANK_BLOCKS = Step(
     "blocks",
     reads=FLOWS,
     key="target",
     reduce=rank_block,
-    aligned=[NODE_NUMBERS, EDGES, BLOCK_RANKS],
+    aligned=[NODE_NUMBERS, EDGES, BLOCK_RANKS, CHOSEN],
     writes=[BLOCK_RANKS, FLOWS],
 )
 NAME = Step("name", reads=NODES, reduce=name_ranks, aligned=[BLOCK_RANKS], writes=[NODE_RANKS])
@@ -81,6 +90,7 @@ ALIGN = replace(STORE, name="align", key="id", ranges=SEGMENTS)
 def plan(run: Run) -> Plan:
     settings, engine = run.settings(PageRankSettings), run.settings(EngineSettings)
     blocks = yield from numbering.number_graph(run)
+    yield from viewpoint.take_viewpoint(run, blocks, settings)
     if run.size(NODES) + run.size(EDGES) <= min(engine.task_bytes, engine.shared_bytes):
         last = yield RANK_ALL
     else:
@@ -93,11 +103,11 @@ def plan(run: Run) -> Plan:
 def iterate_blocks(
     run: Run, blocks: int, settings: PageRankSettings
 ) -> Generator[Step, Counters, Counters]:
-    node_count = run.rows(NODES)
+    landings = run.rows(CHOSEN) or run.rows(NODES)
     fixed = {"blocks": blocks, "first_block": run.parts(NODES)[0].partition}
-    last = yield RANK_BLOCKS.using(blocks, base=1 / node_count, **fixed)
+    last = yield RANK_BLOCKS.using(blocks, base=1 / landings, **fixed)
     for _ in range(settings.max_iterations):
-        base = base_rank(settings.damping, last["_dangling"] / UNIT, node_count)
+        base = base_rank(settings.damping, last["_dangling"] / UNIT, landings)
         last = yield RANK_BLOCKS.using(blocks, base=base, **fixed)
         if last["_change"] / UNIT < settings.tolerance:
             break
@@ -107,6 +117,7 @@ def iterate_blocks(
 
 JOB = Job(
     *numbering.STEPS,
+    *viewpoint.STEPS,
     RANK_ALL,
     RANK_BLOCKS,
     NAME,
@@ -114,5 +125,5 @@ JOB = Job(
     ALIGN,
     plan=plan,
     needs=["links"],
-    reads=[numbering.ENDS, PAGE_IDS],
+    reads=INPUTS,
 )

@@ -1,11 +1,44 @@
-"""To be written."""
+"""List the pages most like each page by co-citation, by coupling and by Amsler's measure."""
 
-from webmill.engine import Job, Plan, Run, Table
-from webmill.index.tables import PAGES
+import numpy as np
+import pyarrow as pa
+
+from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.graph.related import neighbourhoods
+from webmill.graph.settings import MEASURES, RelatedSettings
+from webmill.graph.tables import RELATED
+
+from .numbering import EDGES, NODES, STEPS, number_graph
+from .whole import GRAPH, INPUTS, page_graph
+
+PAGES_IN_TASK = 50_000
+
+
+def relate(_: pa.Table, task: Task) -> None:
+    """Each task holds the graph, and answers for one range of the pages."""
+    graph, settings = page_graph(task.read(NODES), task), task.settings(RelatedSettings)
+    pages = np.arange(len(graph.pages))[task.partition * PAGES_IN_TASK :][:PAGES_IN_TASK]
+    for measure in MEASURES:
+        sets, hubs = neighbourhoods(graph.links, measure, settings.max_degree)
+        if hubs and not task.partition:
+            task.count(f"hubs left out of {measure} (related.max_degree)", hubs)
+        task.emit(RELATED, pa.concat_tables(graph.related(sets, measure, pages, settings.pages)))
+
+
+RELATE = Step(
+    "relate",
+    reads=NODES.only("number"),
+    key="number",
+    reduce=relate,
+    shared=[NODES, *GRAPH],
+    writes=[RELATED],
+)
 
 
 def plan(run: Run) -> Plan:
-    yield from ()
+    yield from number_graph(run)
+    if run.rows(EDGES):
+        yield RELATE.using(-(-run.rows(NODES) // PAGES_IN_TASK))
 
 
-JOB = Job(plan=plan, needs=["pages"], reads=[PAGES], writes=[Table("unwritten", {}, scratch=True)])
+JOB = Job(*STEPS, RELATE, plan=plan, needs=["links"], reads=INPUTS)

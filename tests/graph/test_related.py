@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from webmill.graph import related
+from webmill.graph import matrix
 from webmill.graph.matrix import link_matrix
 from webmill.graph.related import jaccard, most_alike, neighbourhoods
 
@@ -19,7 +19,7 @@ def test_the_three_measures_of_one_pair():
 @pytest.mark.parametrize("measure", MEASURES)
 @pytest.mark.parametrize("seed", range(8))
 def test_the_most_alike_equal_those_of_plain_sets(measure, seed, monkeypatch):
-    monkeypatch.setattr(related, "PAIRS_AT_ONCE", 50)
+    monkeypatch.setattr(matrix, "PAIRS_AT_ONCE", 50)
     random, count, limit = np.random.default_rng(seed), 25, 5
     pairs = random.integers(count, size=(seed * 12, 2))
     turned = {"coupling": pairs, "cocitation": pairs[:, ::-1]}

@@ -1,9 +1,14 @@
 """The link graph as a sparse matrix."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from webmill.graph.pagerank import Graph
 from webmill.kernel import Array
+
+PAIRS_AT_ONCE = 1 << 22
 
 
 def link_matrix(sources: Array, targets: Array, node_count: int) -> csr_array:
@@ -12,3 +17,24 @@ def link_matrix(sources: Array, targets: Array, node_count: int) -> csr_array:
     links = csr_array((sources != targets, ends), shape=(node_count, node_count))
     links.eliminate_zeros()
     return links
+
+
+def tally(rows: Array, columns: Array, size: int) -> csr_array:
+    """How often each pair of numbers occurs."""
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=(size, size))
+
+
+def ends_of(links: csr_array) -> tuple[Array, Array]:
+    """The source and the target of each link, in order."""
+    pages = np.arange(links.shape[0], dtype=np.int32)
+    return np.repeat(pages, np.diff(links.indptr)), links.indices
+
+
+def as_graph(links: csr_array) -> Graph:
+    return Graph.from_edges(*ends_of(links), links.shape[0])
+
+
+def batches(pairs: Array) -> list[slice]:
+    """Cut the rows of a product, each of which makes so many pairs, into pieces that fit."""
+    firsts = np.flatnonzero(np.diff(np.cumsum(pairs) // PAIRS_AT_ONCE, prepend=-1))
+    return [slice(*bounds) for bounds in pairwise([*firsts.tolist(), len(pairs)])]

@@ -44,30 +44,42 @@ class Ranking(NamedTuple):
     """The total change of the last iteration."""
 
 
-def base_rank(damping: float, dangling_rank: float, node_count: int) -> float:
-    """What every page gets: the random jumps, and the rank of pages that link nowhere."""
-    return (1 - damping + damping * dangling_rank) / node_count
+def base_rank(damping: float, dangling_rank: float, landings: int) -> float:
+    """What each page that jumps land on gets: of the random ones, and of those from dead ends."""
+    return (1 - damping + damping * dangling_rank) / landings
 
 
 def pagerank(
-    graph: Graph, damping: float, tolerance: float, max_iterations: int, threads: int = 1
+    graph: Graph,
+    damping: float,
+    tolerance: float,
+    max_iterations: int,
+    threads: int = 1,
+    chosen: Array | None = None,
 ) -> Ranking:
+    """Jumps land on any node or, to personalise the ranks, on some distinct chosen ones."""
     node_count = len(graph.out_degree)
     if not node_count:
         return Ranking(np.empty(0), 0, 0.0)
+    landings = slice(None) if chosen is None else chosen
     # Memory traffic sets the speed, so a rank is kept only as the share that each link gets of it.
-    divisors = np.maximum(graph.out_degree, 1)
-    shares, next_shares = 1 / node_count / divisors, np.empty(node_count)
-    dangling = float(np.mean(graph.out_degree == 0))
+    divisors, is_dead_end = np.maximum(graph.out_degree, 1), graph.out_degree[landings] == 0
+    shares, next_shares = np.zeros(node_count), np.empty(node_count)
+    shares[landings] = 1 / len(is_dead_end) / divisors[landings]
+    dangling = float(np.mean(is_dead_end))
     cuts = np.searchsorted(graph.starts, np.arange(BLOCK_EDGES, len(graph.sources), BLOCK_EDGES))
     blocks = list(pairwise([0, *cuts.tolist(), node_count]))
     iterations, change = 0, np.inf
     with ThreadPoolExecutor(threads) as pool:
         while change >= tolerance and iterations < max_iterations:
-            base = base_rank(damping, dangling, node_count)
+            base = base_rank(damping, dangling, len(is_dead_end))
             arrays = (graph.starts, graph.sources, graph.out_degree, shares, next_shares)
-            totals = list(pool.map(partial(_pull, *arrays, base, damping), blocks))
-            change, dangling = map(sum, zip(*totals, strict=True))
+            pull = partial(_pull, *arrays, base if chosen is None else 0.0, damping)
+            change, dangling = map(sum, zip(*pool.map(pull, blocks), strict=True))
+            if chosen is not None:
+                next_shares[chosen] += base / divisors[chosen]
+                change = float((np.abs(next_shares - shares) * divisors).sum())
+                dangling += base * float(is_dead_end.sum())
             shares, next_shares = next_shares, shares
             iterations += 1
     return Ranking(shares * divisors, iterations, change)

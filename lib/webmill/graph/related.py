@@ -5,17 +5,14 @@ A page's neighbourhood is the pages that link to it (co-citation), those that it
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from webmill.arrays import owners
+from webmill.graph.matrix import batches
 from webmill.graph.settings import MAX_DEGREE, Measure
-from webmill.kernel import Array
-
-PAIRS_AT_ONCE = 1 << 22
+from webmill.kernel import Array, kernel
 
 
 class Neighbourhoods(NamedTuple):
@@ -50,26 +47,45 @@ def neighbourhoods(
 
 def jaccard(some: csr_array, others: csr_array) -> csr_array:
     """The similarity of each of some neighbourhoods (rows) to each of the others (columns)."""
-    shared = csr_array(some @ others.T)
-    sizes = np.diff(some.indptr)[owners(shared.indptr)] + others.sum(axis=1)[shared.indices]
-    scores = shared.data / (sizes - shared.data)
-    return csr_array((scores, shared.indices, shared.indptr), shape=shared.shape)
+    return _scores(some, csr_array(others.T), np.diff(others.indptr))
 
 
 def most_alike(sets: csr_array, pages: Array, k: int) -> Iterator[Likeness]:
     """The k pages most like each of these, a batch at a time. Ties go to the lower number."""
-    by_column = sets.tocsc()
-    pairs = np.cumsum(sets[pages] @ np.diff(by_column.indptr).astype(np.int64))
-    firsts = np.flatnonzero(np.diff(pairs // PAIRS_AT_ONCE, prepend=-1))
-    for start, end in pairwise([*firsts.tolist(), len(pages)]):
-        yield _best(jaccard(sets[pages[start:end]], by_column), pages[start:end], k)
+    holders, sizes = csr_array(sets.T), np.diff(sets.indptr)
+    k = min(k, len(sizes))
+    for batch in batches(k + sets[pages] @ np.diff(holders.indptr).astype(np.int64)):
+        ours = pages[batch].astype(np.int64)
+        scores = _scores(sets[ours], holders, sizes)
+        others, best = np.zeros((len(ours), k), np.int64), np.zeros((len(ours), k))
+        starts, columns = scores.indptr.astype(np.int64), scores.indices.astype(np.int32)
+        _keep_best(starts, columns, scores.data, ours, others, best)
+        rows, places = np.nonzero(best)
+        yield Likeness(ours[rows], others[rows, places], best[rows, places], places + 1)
 
 
-def _best(scores: csr_array, pages: Array, k: int) -> Likeness:
-    rows = owners(scores.indptr)
-    is_other = scores.indices != pages[rows]
-    rows, others, values = rows[is_other], scores.indices[is_other], scores.data[is_other]
-    order = np.lexsort((others, -values, rows))
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
-    kept = order[ranks <= k]
-    return Likeness(pages[rows[kept]], others[kept], values[kept], ranks[ranks <= k])
+def _scores(some: csr_array, holders: csr_array, sizes: Array) -> csr_array:
+    shared = some @ holders
+    both = np.repeat(np.diff(some.indptr), np.diff(shared.indptr)) + sizes[shared.indices]
+    scores = shared.data / (both - shared.data)
+    return csr_array((scores, shared.indices, shared.indptr), shape=shared.shape)
+
+
+@kernel
+def _keep_best(
+    starts: Array, columns: Array, scores: Array, pages: Array, others: Array, best: Array
+) -> None:
+    """Fill the rows of others and best, which start as zeros, by insertion."""
+    k = best.shape[1]
+    for row in range(pages.size):
+        for at in range(starts[row], starts[row + 1]):
+            score, other, place = scores[at], columns[at], k
+            while other != pages[row] and place > 0:
+                above, its_page = best[row, place - 1], others[row, place - 1]
+                if above > score or (above == score and its_page < other):
+                    break
+                if place < k:
+                    best[row, place], others[row, place] = above, its_page
+                place -= 1
+            if place < k:
+                best[row, place], others[row, place] = score, other

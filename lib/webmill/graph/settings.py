@@ -1,13 +1,15 @@
 """How pages are ranked by their links."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from webmill.section import Section
 
 Measure = Literal["cocitation", "coupling", "amsler"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
 MAX_DEGREE = 1000
+ONE_OR_MANY = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class PageRankSettings(Section):
@@ -19,15 +21,46 @@ class PageRankSettings(Section):
     """Stop when the ranks change by less than this in total."""
     max_iterations: int = Field(200, ge=1)
     """Stop here in any case, and say so."""
+    personalise: Annotated[list[str], ONE_OR_MANY] = Field([])
+    """Rank from the viewpoint of these pages: ids or URLs, in which * stands for any text."""
+    without_noise: bool = False
+    """Leave out the links that are [noise](links.md#link-noise)."""
+
+    @property
+    def iteration(self) -> dict[str, Any]:
+        return self.model_dump(include={"damping", "tolerance", "max_iterations"})
 
 
 class GraphSettings(Section):
     heading = "graph"
 
+    site_depth: int = Field(0, ge=0, le=20)
+    """A site is a host with this many folders: 1 makes one of each `example.org/~user`."""
+    hits_iterations: int = Field(1000, ge=1)
+    """HITS stops here if its scores have not settled, and says so."""
+
 
 class RelatedSettings(Section):
     heading = "related"
 
+    pages: int = Field(10, ge=1)
+    """How many related pages the table lists for each page and measure."""
+    max_degree: int = Field(MAX_DEGREE, ge=2)
+    """A page that is a neighbour of more pages than this does not make them related."""
+
 
 class NoiseSettings(Section):
     heading = "noise"
+
+    exchanges: int = Field(2, ge=1)
+    """Two sites reinforce each other if this many pairs of their pages link both ways."""
+    dense_links: int = Field(250, ge=2)
+    """So they do if both link to the other, with this many links in all."""
+    support_share: float = Field(0.02, ge=0, le=1)
+    """A site's support is abnormal if it gives more than this share of the links into another."""
+    support_links: int = Field(10, ge=1)
+    """Fewer links than this are never abnormal support."""
+    alliance_share: float = Field(0.25, gt=0, le=1)
+    """A page's supporters are allied if this share of all their links goes to one another."""
+    spare_established: bool = True
+    """Keep the links of sites that the bulk of the collection vouches for."""

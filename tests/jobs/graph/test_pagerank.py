@@ -32,11 +32,12 @@ def rank(folder, pairs, settings, pages=None):
     return ranks, report
 
 
-def igraph_ranks(pairs, pages):
+def igraph_ranks(pairs, pages, chosen=None):
     graph = igraph.Graph(len(pages), directed=True)
     number = {page: at for at, page in enumerate(pages)}
     graph.add_edges([(number[a], number[b]) for a, b in pairs if a in number and b in number])
-    return dict(zip(map(str, pages), graph.simplify().pagerank(), strict=True))
+    ranks = graph.simplify().personalized_pagerank(reset_vertices=chosen)
+    return dict(zip(map(str, pages), ranks, strict=True))
 
 
 @BOTH_WAYS
@@ -82,6 +83,31 @@ def test_random_graphs_with_repeats_self_links_and_strangers(seed, way, tmp_path
     pairs = random.integers(len(pages) + 3, size=(random.integers(100), 2)).tolist()
     ranks, _ = rank(tmp_path, pairs, way, pages)
     assert ranks == pytest.approx(igraph_ranks(pairs, pages), abs=1e-7)
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    ("patterns", "chosen"), [("7", [7]), (["3", "2*"], [2, 3, *range(20, 30)])]
+)
+def test_personalised_ranks_agree_with_igraph(patterns, chosen, way, tmp_path):
+    pairs = np.random.default_rng(0).integers(40, size=(70, 2)).tolist()
+    ranks, _ = rank(tmp_path, pairs, way | {"pagerank.personalise": patterns}, range(40))
+    assert ranks == pytest.approx(igraph_ranks(pairs, range(40), chosen), abs=1e-7)
+
+
+def test_a_viewpoint_must_be_a_page(tmp_path):
+    with pytest.raises(webmill.WebmillError, match="no page has the id or URL c"):
+        rank(tmp_path, ["ab"], {"pagerank.personalise": "c"})
+
+
+@BOTH_WAYS
+def test_ranking_leaves_noise_out(way, tmp_path):
+    honest = [(f"http://a.test/{page}", f"http://a.test/{page * page % 9}") for page in range(9)]
+    farm = [(f"http://farm.test/{page}", "http://a.test/5") for page in range(12)]
+    pages = [source for source, _ in honest + farm]
+    ranks, report = rank(tmp_path, honest + farm, way | {"pagerank.without_noise": True})
+    assert ranks == pytest.approx(igraph_ranks(honest, pages), abs=1e-7)
+    assert report.counters["noisy links left out"] == 12
 
 
 @BOTH_WAYS

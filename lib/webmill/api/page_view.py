@@ -1,0 +1,43 @@
+"""Find a snapshot's pages by name, and read a few of them."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.api.reader import View
+from webmill.errors import UsageError
+from webmill.graph.tables import PLACES
+from webmill.index.tables import PAGES
+from webmill.kernel import Array
+from webmill.search.pages import Pages
+from webmill.store.parts import read_parts
+from webmill.table import STRING, Table
+
+
+class PageView:
+    def __init__(self, view: View) -> None:
+        self.places = view.read(PLACES).combine_chunks()
+        """The ids and URLs. A page's number is its row."""
+        self._pages = Pages(view.folder, view.snapshot.tables.get(PAGES.name, []))
+
+    def number_of(self, page: str) -> int:
+        name = pa.scalar(page.encode(errors="replace"), STRING)
+        for column in self.places.columns:
+            if (number := int(pc.index(column, name).as_py())) >= 0:
+                return number
+        raise UsageError(f"no page has the id or URL {page}")
+
+    def describe(self, pages: Array) -> pa.Table:
+        """Their ids, URLs and titles."""
+        titles = [self._pages.heading(page)[1] for page in pages.tolist()]
+        return self.places.take(pages).append_column("title", pa.array(titles, STRING))
+
+    def text(self, page: int) -> str:
+        return str(self._pages.value(page, "text").as_py())
+
+
+def each_part(view: View, table: Table) -> Iterator[pa.Table]:
+    """A table that need not fit in memory, a part at a time."""
+    for part in view.snapshot.tables.get(table.name, []):
+        yield read_parts(view.folder, table, [part])
