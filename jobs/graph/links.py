@@ -17,7 +17,7 @@ JOB = Job(
     PLACE,
     FOLLOW,
     plan=plan,
-    needs=["pages"],
+    needs=["canonicals"],
     reads=[OUTLINKS, PLACES, REDIRECTS],
     writes=[LINKS],
 )

@@ -25,9 +25,17 @@ def sources(sample_web, tmp_path_factory):
     (folder := tmp_path_factory.mktemp("sources") / "in [1],x").mkdir()
     (folder / "_notes.txt").write_text("A heron by the mill")
     (folder / "no #2 100%.html").write_text("<p>Another heron, by the wheel")
+    (folder / "print.html").write_text(
+        '<link rel=canonical href="_notes.txt"><p>A heron by the mill'
+    )
     records = [
         {"id": f"r{n}", "text": f"record {n % 3} of rye flour", "links": [f"r{n // 2}"]}
         for n in range(20)
+    ]
+    records += [
+        {"id": f"{host}{n}", "url": f"http://{host}.test/{n}", "text": f"mirrored page {n}"}
+        for host in "ab"
+        for n in range(3)
     ]
     return [*sample_web.values(), folder, write_jsonl(folder.parent / "records.jsonl", records)]
 
