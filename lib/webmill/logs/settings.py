@@ -1,7 +1,76 @@
-"""The settings of this package."""
+"""Which query logs are mined, and how."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
 
 from webmill.section import Section
+
+COLUMNS = {
+    "user": ("user", "user_id", "userid", "user id", "anonid", "ip", "session", "session_id"),
+    "time": ("time", "timestamp", "querytime", "query_time", "datetime", "date"),
+    "query": ("query", "q", "search", "search_term", "search term"),
+}
 
 
 class LogSettings(Section):
     heading = "logs"
+
+    files: list[str] = Field([])
+    """The query logs: CSV, TSV or access logs, as files, folders or globs."""
+    columns: str = ""
+    """Columns that have other names, such as user=visitor,query=terms. Without a header, user=1."""
+    time_format: str | None = None
+    """How times are written, as for strptime. Unset, the usual forms are read."""
+    parameters: list[str] = Field(["q", "query", "search"], min_length=1)
+    """In an access log, the parameters of a URL that hold a query."""
+    path: str = ""
+    """In an access log, only requests whose path begins so are searches."""
+    session_seconds: int = Field(600, ge=0, le=10**9)
+    """A session is one user's queries within so long of the first."""
+    max_session_queries: int = Field(10, ge=2, le=100)
+    """A session with more distinct queries is a robot's, and is left out."""
+    min_users: int = Field(3, ge=1)
+    """A query that fewer users typed is neither stored nor suggested."""
+    min_sessions: int | None = Field(None, ge=1)
+    """Two queries are related if so many sessions have both. Unset, it is logs.min_users."""
+    concept_confidence: float = Field(0.1, ge=0, le=1)
+    """The least confidence of the rules that join related queries into a concept."""
+
+    @field_validator("files", "parameters", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        given = [given] if isinstance(given, str | os.PathLike) else given
+        return [str(one) for one in given if one] if isinstance(given, list | tuple) else given
+
+    @field_validator("files")
+    @classmethod
+    def _lasting(cls, files: list[str]) -> list[str]:
+        """A nightly run starts in another folder."""
+        if any("://" in file and not file.startswith("s3://") for file in files):
+            raise ValueError("a log is on disk or on S3")
+        return [f if "://" in f else str(Path(f).expanduser().absolute()) for f in files]
+
+    @field_validator("columns")
+    @classmethod
+    def _check_columns(cls, written: str) -> str:
+        if not all(role in COLUMNS and name for role, name in _named(written).items()):
+            raise ValueError(f"write ROLE=COLUMN, where ROLE is one of {', '.join(COLUMNS)}")
+        return written
+
+    @property
+    def column_names(self) -> list[tuple[str, ...]]:
+        """What the user's, the time's and the query's column may be called."""
+        named = _named(self.columns)
+        return [(named[role],) if role in named else usual for role, usual in COLUMNS.items()]
+
+    @property
+    def min_support(self) -> int:
+        return self.min_sessions or self.min_users
+
+
+def _named(written: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in written.lower().split(",") if pair.strip())
+    return {role.strip(): name.strip() for role, _, name in pairs}

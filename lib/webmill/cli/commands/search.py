@@ -41,6 +41,17 @@ def search(
     facets: Annotated[
         bool, Option("--facets", help="Print the hits of each category and site, not the hits.")
     ] = False,
+    concept: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Expand the query by a concept that suggest lists."),
+    ] = None,
+    relation: Annotated[
+        str | None,
+        Option(
+            metavar="KIND",
+            help="The concept's: synonym, specialisation, generalisation or association.",
+        ),
+    ] = None,
     like: Annotated[
         str | None, Option(metavar="ID", help="Find pages like the one with this id or URL.")
     ] = None,
@@ -71,6 +82,8 @@ def search(
         raise UsageError("--operators and --plain go only with --queries")
     if like and expand:
         raise UsageError("--like does not go with --expand")
+    if (relation and not concept) or (concept and not words):
+        raise UsageError("--relation needs --concept, and --concept needs a QUERY")
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     if queries:
         from webmill.sources.queries import read_queries
@@ -88,6 +101,8 @@ def search(
         return
 
     query, offset = " ".join(words or ()), (page - 1) * k
+    if concept:
+        query = _with_concept(collection, query, concept, relation)
     find = (
         partial(collection.similar, like)
         if like
@@ -112,6 +127,16 @@ def search(
             print(f"In categories: {one_line(spread)}", file=sys.stderr)
         if better := collection.did_you_mean(query):
             print(f"Did you mean: {one_line(better)}", file=sys.stderr)
+
+
+def _with_concept(
+    collection: "webmill.Collection", query: str, number: int, relation: str | None
+) -> str:
+    if number > len(concepts := collection.concepts(query)):
+        raise UsageError(f"the query has no concept {number}: the logs give it {len(concepts)}")
+    expanded = collection.with_concept(query, concepts[number - 1], relation)
+    print(f"Searching for: {one_line(expanded)}", file=sys.stderr)
+    return expanded
 
 
 def _as_record(hit: "Hit", explain: bool) -> dict[str, Any]:
