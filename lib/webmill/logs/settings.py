@@ -1,12 +1,11 @@
 """Which query logs are mined, and how."""
 
-import os
-from pathlib import Path
-from typing import Any
+import re
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from webmill.section import Section
+from webmill.section import ONE_OR_MANY, Section
 
 COLUMNS = {
     "user": ("user", "user_id", "userid", "user id", "anonid", "ip", "session", "session_id"),
@@ -17,6 +16,7 @@ COLUMNS = {
 
 class LogSettings(Section):
     heading = "logs"
+    paths = ("files",)
 
     files: list[str] = Field([])
     """The query logs: CSV, TSV or access logs, as files, folders or globs."""
@@ -24,7 +24,7 @@ class LogSettings(Section):
     """Columns that have other names, such as user=visitor,query=terms. Without a header, user=1."""
     time_format: str | None = None
     """How times are written, as for strptime. Unset, the usual forms are read."""
-    parameters: list[str] = Field(["q", "query", "search"], min_length=1)
+    parameters: Annotated[list[str], ONE_OR_MANY] = Field(["q", "query", "search"], min_length=1)
     """In an access log, the parameters of a URL that hold a query."""
     path: str = ""
     """In an access log, only requests whose path begins so are searches."""
@@ -39,19 +39,13 @@ class LogSettings(Section):
     concept_confidence: float = Field(0.1, ge=0, le=1)
     """The least confidence of the rules that join related queries into a concept."""
 
-    @field_validator("files", "parameters", mode="before")
+    @field_validator("files", mode="before")
     @classmethod
-    def _one_or_many(cls, given: Any) -> Any:
-        given = [given] if isinstance(given, str | os.PathLike) else given
-        return [str(one) for one in given if one] if isinstance(given, list | tuple) else given
-
-    @field_validator("files")
-    @classmethod
-    def _lasting(cls, files: list[str]) -> list[str]:
-        """A nightly run starts in another folder."""
-        if any("://" in file and not file.startswith("s3://") for file in files):
+    def _check_files(cls, given: Any) -> Any:
+        files = [given] * bool(given) if isinstance(given, str) else given
+        if isinstance(files, list) and any(re.match("(?i)https?://", str(file)) for file in files):
             raise ValueError("a log is on disk or on S3")
-        return [f if "://" in f else str(Path(f).expanduser().absolute()) for f in files]
+        return files
 
     @field_validator("columns")
     @classmethod

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from webmill.arrays import find_sorted, numbers, whole
-from webmill.errors import UsageError, WebmillError
+from webmill.errors import NotBuiltError, UsageError
 from webmill.graph.tables import RANKS
 from webmill.index import tables
 from webmill.index.decode import Decoder
@@ -29,7 +29,7 @@ class Index:
         self, folder: Folder, snapshot: Snapshot, text: TextSettings, decoder: Decoder
     ) -> None:
         if tables.POSTINGS.name not in snapshot.tables:
-            raise WebmillError(f"{folder.location} has no index: build it with webmill run")
+            raise NotBuiltError("index")
         self._folder, self._snapshot = folder, snapshot
         self.pages = Pages(folder, snapshot.tables[tables.PAGES.name])
         self.page_count = int(self.pages.firsts[-1])

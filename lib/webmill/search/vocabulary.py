@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import numbers, whole
-from webmill.errors import WebmillError
+from webmill.errors import NotBuiltError
 from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, VOCABULARY
 from webmill.search.index import Index
 from webmill.search.spelling import nearest
@@ -45,7 +45,7 @@ class Vocabulary:
     def complete(self, prefix: str, k: int) -> list[Completion]:
         """The words that begin so and are in most pages."""
         if not self.exists:
-            raise WebmillError("this store has no vocabulary: add it with webmill run --also terms")
+            raise NotBuiltError("vocabulary", "--also terms")
         rows = self._starting(terms_of([prefix], "none")[0])
         totals = rows.group_by("word", use_threads=False).aggregate([("df", "sum")])
         best = totals.sort_by([("df_sum", "descending"), ("word", "ascending")])[:k]

@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
 
 
 def list_logs(locations: list[str]) -> list[File]:
-    files = {}
+    files: dict[str, File] = {}
     for location in locations:
         if not (found := list_files(location, lambda *_: None)):
             raise WebmillError(f"logs.files names {printable(location)}, where there is no file")
