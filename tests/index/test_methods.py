@@ -9,7 +9,7 @@ import pytest
 import webmill
 from tests.support import ROOT, build, cli, found
 from webmill import plugins
-from webmill.api.inspect import compare_codecs, list_files, list_tables
+from webmill.api.inspect import compare_codecs, list_files
 from webmill.errors import UsageError
 from webmill.index.codecs.registry import BUILT_IN, FILES_VARIABLE, find_codec
 
@@ -103,9 +103,7 @@ def test_inspect_codecs_reports_the_size_that_the_index_has(usual):
     assert rows[0]["bits_per_posting"] == pytest.approx(8 * size / sum(postings["df"]))
 
 
-def test_inspect_lists_tables_and_their_files(usual):
-    pages = len(webmill.open(usual).table("pages"))
-    assert {"table": "pages", "rows": pages, "files": 1} in list_tables(usual)
+def test_inspect_lists_a_tables_files(usual):
     assert list_files("pages", usual) == list(map(str, usual.glob("data/pages/*.parquet")))
     done = cli("inspect", "codec", "-s", usual)
     assert (done.returncode, "did you mean codecs?" in done.stderr) == (2, True)

@@ -1,4 +1,4 @@
-"""Look inside a store."""
+"""A table's files, and what other codecs would make of the index."""
 
 from collections import Counter
 from typing import Any
@@ -13,13 +13,6 @@ from webmill.store.parts import read_part
 SAMPLED_SEGMENTS = 3
 
 Row = dict[str, Any]
-
-
-def list_tables(store: PathLike = "store") -> list[Row]:
-    return [
-        {"table": name, "rows": sum(part.rows for part in parts), "files": len(parts)}
-        for name, parts in sorted(open_newest(store)[1].tables.items())
-    ]
 
 
 def list_files(table: str, store: PathLike = "store") -> list[str]:

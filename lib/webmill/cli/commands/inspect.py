@@ -1,85 +1,123 @@
 """webmill inspect"""
 
-import sys
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import webmill
+from webmill.cli import inspect_text as text
 from webmill.cli import options
-from webmill.cli.columns import print_columns
 from webmill.cli.text import one_line, print_json
-from webmill.errors import UsageError, unknown
+from webmill.errors import UsageError, WebmillError, unknown
 
-BITS = {
-    "document": "document_bits",
-    "count": "count_bits",
-    "position": "position_bits",
-    "posting": "bits_per_posting",
-    "after zstd": "compressed_bits_per_posting",
-}
+SUBJECTS = ("tables", "crawl", "broken-links", "laws", "codecs")
+SAMPLE_ROWS, LISTED_ROWS = 3, 20
+
+Shown = tuple[Any, Callable[[Any], None]]
+"""What was found, and how it is printed for people."""
 
 
 def inspect(
     subject: Annotated[
         str | None,
-        Argument(metavar="[WHAT]", help="tables (the default), or codecs: their size and speed."),
+        Argument(metavar="[WHAT]", help=f"A table, a Parquet path, or: {', '.join(SUBJECTS)}."),
     ] = None,
     store: options.Store = "store",
+    term: Annotated[
+        str | None, Option(metavar="WORD", help="Decode a word's postings, with their gaps.")
+    ] = None,
+    page: Annotated[
+        str | None,
+        Option(metavar="ID", help="Show a page's terms, links, rank, categories and copies."),
+    ] = None,
     files: Annotated[
         str | None, Option(metavar="TABLE", help="List the Parquet files of a table.")
     ] = None,
+    rows: Annotated[
+        int | None,
+        Option("--rows", "-n", metavar="N", min=0, help="How many rows, postings or links."),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Look inside a store."""
-    if files and subject:
-        raise UsageError("give either WHAT or --files TABLE")
-    if files:
-        _show_files(files, store, as_json)
-    elif show := SUBJECTS.get(subject or "tables"):
-        show(store, as_json)
+    """Look inside a store, or any Parquet file.
+
+    Alone, it gives the store at a glance: its tables, the last run and its problems.
+    """
+    if sum(given is not None for given in (subject, term, page, files)) > 1:
+        raise UsageError("give just one of WHAT, --term WORD, --page ID and --files TABLE")
+    listed = LISTED_ROWS if rows is None else rows
+    shown: Shown
+    if term is not None:
+        shown = webmill.open(store).postings(term, listed), _postings
+    elif page is not None:
+        shown = webmill.open(store).page(page, listed), text.page
+    elif files is not None:
+        shown = _files(files, store)
     else:
-        raise unknown("subject", str(subject), SUBJECTS)
-
-
-def _show_files(table: str, store: str, as_json: bool) -> None:
-    from webmill.api.inspect import list_files
-
-    for path in list_files(table, store):
-        print_json({"file": path}) if as_json else print(one_line(path))
-
-
-def _show_tables(store: str, as_json: bool) -> None:
-    from webmill.api.inspect import list_tables
-
-    rows = list_tables(store)
-    if as_json:
-        for row in rows:
-            print_json(row)
+        shown = _subject(subject, store, rows)
+    found, show = shown
+    if not as_json:
+        show(found)
         return
-    lines = [[row["table"], f"{row['rows']:,}", f"{row['files']:,}"] for row in rows]
-    print_columns([["table", "rows", "files"], *lines], numbers_from=1)
+    for line in found if isinstance(found, list) else [found]:
+        print_json(asdict(line) if is_dataclass(line) and not isinstance(line, type) else line)
 
 
-def _show_codecs(store: str, as_json: bool) -> None:
+def _subject(subject: str | None, store: str, rows: int | None) -> Shown:
     from webmill.api.inspect import compare_codecs
 
-    rows = compare_codecs(store)
-    if as_json:
-        for row in rows:
-            print_json(row)
-        return
-    lines = [
-        [
-            row["codec"] + " (in use)" * row["in_use"],
-            *("-" if row[key] is None else f"{row[key]:.2f}" for key in BITS.values()),
-            f"{row['values_per_second'] / 1e6:,.0f}",
-        ]
-        for row in rows
-    ]
-    print_columns([["bits for each", *BITS, "decoded, M values/s"], *lines], numbers_from=1)
-    sys.stdout.flush()
-    sample = "From {postings:,} postings, in {sampled_segments} of {segments} segments."
-    print(sample.format_map(rows[0]), file=sys.stderr)
+    match subject:
+        case None:
+            return webmill.open(store).overview(), text.overview
+        case "tables":
+            return webmill.open(store).overview().tables, text.tables
+        case "crawl":
+            return webmill.open(store).crawl_summary(), text.crawl
+        case "broken-links":
+            return webmill.open(store).broken_links(rows), text.broken_links
+        case "laws":
+            return webmill.open(store).laws(), text.laws
+        case "codecs":
+            return compare_codecs(store), text.codecs
+    return _table_or_path(subject, store, SAMPLE_ROWS if rows is None else rows)
 
 
-SUBJECTS = {"tables": _show_tables, "codecs": _show_codecs}
+def _table_or_path(name: str, store: str, sample: int) -> Shown:
+    """A bare name is a table if the store has it. Else it may be a file or a folder."""
+    from webmill.api.inspect_parquet import parquet_layout
+    from webmill.store.folder import Folder
+    from webmill.store.kept import is_store
+
+    if name.replace("-", "_").isidentifier():
+        try:
+            collection = webmill.open(store)
+            if name not in collection.tables:
+                raise unknown("table", name, [*collection.tables, *SUBJECTS])
+        except WebmillError:
+            if not Path(name).exists():
+                raise
+        else:
+            return collection.layout(name, sample), text.layout
+    if Path(name).is_dir() and is_store(Folder(name)):
+        return _subject(None, name, None)
+    return parquet_layout(name, sample), text.layout
+
+
+def _files(table: str, store: str) -> Shown:
+    from webmill.api.inspect import list_files
+
+    def show(rows: list[dict[str, str]]) -> None:
+        print(*(one_line(row["file"]) for row in rows), sep="\n")
+
+    return [{"file": path} for path in list_files(table, store)], show
+
+
+def _postings(terms: Sequence[Any]) -> None:
+    for number, term in enumerate(terms):
+        print(end="\n" * (number > 0))
+        text.postings(term)
+    if not terms:
+        print("No page has this word.")

@@ -1,0 +1,73 @@
+"""Put the application together."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.staticfiles import StaticFiles
+
+from webmill.api.collection import open as open_store
+from webmill.api.settings import PathLike
+from webmill.store.folder import Folder
+from webmill.web import api, integration, pages, pipeline_api, pipeline_pages
+from webmill.web.errors import handle_errors
+from webmill.web.guard import Guard
+from webmill.web.live import Live
+from webmill.web.options import Options
+from webmill.web.query_log import QueryLog
+from webmill.web.schemas import Problem
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request is wrong, or needs a token or a table."},
+    503: {"model": Problem, "description": "The store is damaged."},
+}
+
+
+def create_app(
+    store: PathLike = "store",
+    options: Options | None = None,
+    *,
+    conf: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> FastAPI:
+    """An ASGI application over a store's newest snapshot. `conf` and `settings` are `open`'s."""
+    options, folder = options or Options(), Folder(store)
+    live = Live(folder, partial(open_store, store, conf=conf, settings=settings))
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with live.following():
+            yield
+
+    app = FastAPI(
+        title="webmill",
+        summary="Search and explore a collection.",
+        version=version("webmill"),
+        servers=[{"url": options.base_url.rstrip("/")}] if options.base_url else None,
+        docs_url=None,  # FastAPI's own pages load their scripts from outside
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+    )
+    app.state.options, app.state.live = options, live
+    log = options.query_log
+    app.state.query_log = log and QueryLog(log, options.token, folder.location)
+    for module in (api, pipeline_api):
+        app.include_router(module.router, responses=PROBLEMS)
+    for module in (pages, pipeline_pages, integration):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(packages=[("webmill.web", "static")]))
+    handle_errors(app)
+    app.add_middleware(Guard, live=live, options=options)
+    if origins := options.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization"],
+        )
+    return app

@@ -1,0 +1,34 @@
+"""What a request may ask for. The pages and the API share these parameters."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from webmill.api.collection import Collection
+from webmill.search.models import MODELS
+
+MAX_QUERY_CHARACTERS = 1000
+MAX_NAME_CHARACTERS = 8192
+MAX_HITS = 100
+MAX_OFFSET = 10_000
+MAX_ROWS = 1000
+MAX_TEXT_CHARACTERS = 500_000
+MAX_UPLOAD_BYTES = 5_000_000  # that text, at the 9 bytes that a form takes for a Chinese character
+
+# Python also takes the name of a file to run as a model, which no request may.
+Model = Annotated[str, Query(pattern=f"^({'|'.join(MODELS)})$")]
+
+Words = Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS)]
+Name = Annotated[str, Query(max_length=MAX_NAME_CHARACTERS)]
+Hits = Annotated[int, Query(ge=1, le=MAX_HITS)]
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
+Rows = Annotated[int, Query(ge=0, le=MAX_ROWS)]
+RowOffset = Annotated[int, Query(ge=0, le=10**12)]
+
+
+async def _collection(request: Request) -> Collection:
+    collection: Collection = request.state.collection
+    return collection
+
+
+Opened = Annotated[Collection, Depends(_collection)]

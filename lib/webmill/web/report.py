@@ -1,0 +1,32 @@
+"""The pipeline view as one file, which loads nothing and runs no script."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from markupsafe import Markup
+
+from webmill.api.collection import Collection
+from webmill.api.settings import PathLike
+from webmill.errors import UsageError
+from webmill.web import pipeline
+from webmill.web.rendering import render
+
+STYLES = ("colours.css", "base.css", "parts.css", "charts.css")
+
+
+def report(collection: Collection) -> bytes:
+    """The HTML, in UTF-8."""
+    values = {
+        name: value for part in pipeline.PARTS.values() for name, value in part(collection).items()
+    }
+    style = "".join((files("webmill.web") / "static" / name).read_text("utf-8") for name in STYLES)
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    return render("report.html", style=Markup(style), style_hash=digest, is_report=True, **values)
+
+
+def write_report(collection: Collection, path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"a report is a web page: give it a name that ends in .html, not {path}")
+    Path(path).expanduser().write_bytes(report(collection))

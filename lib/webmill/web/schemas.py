@@ -1,0 +1,61 @@
+"""The API's answers, where Python's are named tuples, which JSON would turn into bare lists."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
+
+
+class Problem(Answer):
+    error: str
+
+
+class Share(Answer):
+    term: str | None
+    source: str
+    """A field, or pagerank."""
+    score: float
+
+
+class Hit(Answer):
+    id: str
+    url: str | None
+    title: str
+    score: float
+    snippet: str
+    """Plain text, as the title is. Escape both before writing them into a page."""
+    highlights: list[tuple[int, int]]
+    """The start and end of each match in the snippet, in Unicode code points."""
+    copies: list[str]
+    """The ids of identical pages, which this hit stands for."""
+    explanation: list[Share]
+    """With explain=true, the shares that add up to the score."""
+
+
+class Facet(Answer):
+    value: str
+    count: int
+
+
+class Facets(Answer):
+    categories: list[Facet]
+    sites: list[Facet]
+
+
+class Results(Answer):
+    total: int
+    """The pages that match, copies included."""
+    hits: list[Hit]
+    facets: Facets
+    """Empty without facets=true."""
+    snapshot: int
+
+
+class Completion(Answer):
+    text: str
+    pages: int
+
+
+class Spelling(Answer):
+    corrected: str | None
