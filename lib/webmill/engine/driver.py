@@ -37,7 +37,7 @@ class Driver:
     def recall_job(self, name: str) -> bool:
         """Keep the tables of a job that is not to run, if they still hold."""
         running = RunningJob(registry.locate(name), self._place)
-        if record := running.recall():
+        if record := running.recall(is_left_out=True):
             self._keep(name, running, record)
         return record is not None
 

@@ -39,9 +39,8 @@ class Memory:
     def record_of(self, job: str) -> JobRecord | None:
         return JobRecord.model_validate(self._records[job]) if job in self._records else None
 
-    def still_holds(self, record: JobRecord, fingerprint: str | None) -> bool:
-        same_input = fingerprint is not None and fingerprint == record.fingerprint
-        return same_input and self._is_current(record.used, record.tables, self._settings)
+    def still_holds(self, record: JobRecord) -> bool:
+        return self._is_current(record.used, record.tables, self._settings)
 
     def recall(
         self, record: JobRecord | None, fingerprint: str | None, number: int

@@ -59,9 +59,13 @@ class RunningJob:
         )
         self._shows_tasks = True
 
-    def recall(self) -> JobRecord | None:
-        earlier = self._earlier
-        if not earlier or not self._place.memory.still_holds(earlier, self._record.fingerprint):
+    def recall(self, is_left_out: bool = False) -> JobRecord | None:
+        """What it made last time, if that holds. No table can outdate a job that needs none."""
+        if not (earlier := self._earlier):
+            return None
+        stands_apart = is_left_out and self.job.looks_outside and not self.job.needs
+        same_input = self._record.fingerprint and self._record.fingerprint == earlier.fingerprint
+        if not ((same_input or stands_apart) and self._place.memory.still_holds(earlier)):
             return None
         self._tables.update({table.name: earlier.tables[table.name] for table in self.job.writes})
         self.bind(SKIPPED, self.parts(SKIPPED) + earlier.tables[SKIPPED.name])

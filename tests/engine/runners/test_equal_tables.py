@@ -41,11 +41,20 @@ def sources(sample_web, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def expected(sources, tmp_path_factory):
+def chosen(tmp_path_factory):
+    """Settings that give the optional jobs their input."""
+    folder, asked = tmp_path_factory.mktemp("given"), ["rye", "mill wheel", "wheat flour", "heron"]
+    searches = (f"u{n % 40}\t{n}\t{asked[n // 40 % 4]}\n" for n in range(2000) if n % 7)
+    (folder / "searches.tsv").write_text("".join(["user\ttime\tquery\n", *searches]))
+    return SETTINGS | {"logs.files": str(folder / "searches.tsv")}
+
+
+@pytest.fixture(scope="module")
+def expected(sources, chosen, tmp_path_factory):
     """From one worker and one partition."""
     store = tmp_path_factory.mktemp("expected") / "store"
     report = webmill.run(
-        sources, store, also=list(registry.registered()), settings=SETTINGS, workers=1
+        sources, store, also=list(registry.registered()), settings=chosen, workers=1
     )
     worked = {job.job for job in report.jobs if any(job.tables.values()) or job.counters}
     assert worked == set(registry.registered()), "give every job something to do in `sources`"
@@ -62,11 +71,11 @@ def expected(sources, tmp_path_factory):
         ("mrjob", 3),
     ],
 )
-def test_every_job_gives_equal_tables(runner, workers, sources, expected, tmp_path):
+def test_every_job_gives_equal_tables(runner, workers, sources, chosen, expected, tmp_path):
     (tmp_path / "python3").write_text("#!/bin/sh\necho 'another Python' >&2; exit 1\n")
     (tmp_path / "python3").chmod(0o755)
     hostile = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONHASHSEED": str(workers)}
-    settings = SETTINGS | (SMALL_PARTITIONS if workers > 1 else {})
+    settings = chosen | (SMALL_PARTITIONS if workers > 1 else {})
     done = cli(
         *("run", *sources, "-s", tmp_path / "store", "--runner", runner, "--workers", workers),
         *(f"--also={name}" for name in registry.registered()),
