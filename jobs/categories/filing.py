@@ -15,7 +15,7 @@ from webmill.graph.tables import LINKS
 from webmill.index.tables import PAGE_TEXT, PAGES, SEGMENTS
 from webmill.text.settings import TextSettings
 
-from . import labels, links, mentions, text
+from . import best_pages, labels, links, mentions, text
 from .labels import CLASSES
 from .text import CHANCES, IDS
 
@@ -33,8 +33,7 @@ def file_segment(chances: pa.Table, task: Task) -> pa.Table:
     from webmill.categories.filing import file_pages
 
     pages = task.read(IDS)["id"]
-    if directory := task.params["directory"]:
-        chances = chances.filter(pc.invert(pc.starts_with(chances["id"], directory)))
+    chances = mentions.outside_directory(chances, "id", task)
     labelled = task.read(tables.LABELS.only("id", "category"))
     labelled = labelled.filter(find_sorted(labelled["id"], pages) >= 0)
     categories = task.read(CLASSES)["category"]
@@ -64,12 +63,11 @@ FILE = Step(
 
 def plan(run: Run) -> Plan:
     settings, directory = run.settings(CategorySettings), run.settings(CrawlSettings).directory
-    has_examples = bool(settings.labels or settings.column or settings.folders or directory)
-    if not (has_examples or settings.taxonomy):
+    if not (settings.has_examples(directory) or settings.taxonomy):
         return
     if not run.has(SEGMENTS):
         raise UsageError("categories needs a store's segments: use webmill run")
-    by_names = settings.method == "names" or not has_examples
+    by_names = settings.goes_by_names(directory)
     run.bind(tables.CATEGORY_NAMES, run.parts(tables.GIVEN_NAMES))
     yield from labels.find_labels(run, directory, by_names=by_names)
     if by_names:
@@ -80,6 +78,9 @@ def plan(run: Run) -> Plan:
         run.note('nothing was learnt from one category: label others too, or some pages "-"')
     else:
         run.alert(f"no page is labelled by {_label_sources(settings, directory)}")
+    if settings.per_category:
+        yield best_pages.CHOOSE.using(directory=directory)
+        yield best_pages.REGROUP
     yield FILE.using(directory=directory)
 
 
@@ -122,6 +123,7 @@ JOB = Job(
     *mentions.STEPS,
     *text.STEPS,
     *links.STEPS,
+    *best_pages.STEPS,
     NAME,
     FILE,
     plan=plan,

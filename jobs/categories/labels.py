@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,7 +11,6 @@ from webmill.categories.directory import read_directory
 from webmill.categories.hierarchy import Hierarchy
 from webmill.categories.settings import CategorySettings
 from webmill.categories.tables import GIVEN_LABELS, GIVEN_TAXONOMY, LABELS, NO_CATEGORY, TAXONOMY
-from webmill.crawl.scope import MAX_REDIRECTS
 from webmill.engine import STRING, Plan, Run, Step, Table, Task
 from webmill.graph.tables import LINKS, REDIRECTS
 from webmill.index.tables import PAGES
@@ -40,10 +38,7 @@ def spell_labels(given: pa.Table, task: Task) -> pa.Table:
         listed, symbolic = read_directory(lists, task.params["directory"])
         task.emit(SYMBOLIC, {"link": list(symbolic), "target": list(symbolic.values())})
         given = pa.concat_tables([given, listed])
-    spellings, redirects = labelling.spellings_of(given["page"]), task.read(REDIRECTS)
-    for _ in range(MAX_REDIRECTS * bool(len(redirects))):
-        moved = redirects["leads_to"].take(pc.index_in(spellings, redirects["name"]))
-        spellings = pc.coalesce(moved, spellings)
+    spellings = labelling.spellings_of(given["page"], task.read(REDIRECTS))
     return given.append_column("spelling", spellings)
 
 
@@ -52,8 +47,7 @@ def match_labels(pages: pa.Table, task: Task) -> pa.Table:
         return pages.take(rows).append_column("category", categories)
 
     settings, wanted = task.settings(CategorySettings), task.read(WANTED)
-    rows = labelling.rows_named(wanted["page"], pages)
-    rows = np.where(rows >= 0, rows, labelling.rows_named(wanted["spelling"], pages))
+    rows = labelling.rows_named(wanted["page"], wanted["spelling"], pages)
     ours = wanted.filter(rows >= 0)
     found = [labelled(rows[rows >= 0], ours["category"]).append_column("page", ours["page"])]
     if (name := column_name(settings.column)) in task.schemas(HEADS)[0].names:

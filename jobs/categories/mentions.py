@@ -19,12 +19,15 @@ FRONT_PAGE = r"^(https?://[^/]+/)?(index\.html?)?$"
 LINKED_CHARACTERS = 2000  # a page's subject shows by then
 
 
+def outside_directory(rows: pa.Table, column: str, task: Task) -> pa.Table:
+    if directory := task.params["directory"]:
+        return rows.filter(pc.invert(pc.starts_with(rows[column], directory)))
+    return rows
+
+
 def usable(links: pa.Table, task: Task) -> pa.Table:
     """A directory's lists link to just the pages of one category, which would give it away."""
-    directory = task.params["directory"]
-    return (
-        links.filter(pc.invert(pc.starts_with(links["source"], directory))) if directory else links
-    )
+    return outside_directory(links, "source", task)
 
 
 def anchors(links: pa.Table, task: Task) -> dict[str, Column]:

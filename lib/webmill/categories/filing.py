@@ -34,8 +34,9 @@ def file_pages(
     chances = chances.filter(pc.invert(pc.is_in(chances["id"], labels["id"])))
     numbered, offsets = flatten(chances["categories"])
     scores, page = numbers(flatten(chances["scores"])[0]), owners(offsets)
-    is_first = np.arange(len(page)) == offsets[page]
-    is_kept = (scores >= settings.threshold) & (is_first | (scores >= settings.further_threshold))
+    is_kept = scores >= settings.threshold
+    if not settings.per_category:
+        is_kept &= (np.arange(len(page)) == offsets[page]) | (scores >= settings.further_threshold)
     is_real = numbers(pc.not_equal(categories, NO_CATEGORY))[numbers(numbered)]
     kept = np.flatnonzero(is_kept & is_real & is_real[offsets[page]])
     labels = labels.filter(pc.field("category") != NO_CATEGORY)

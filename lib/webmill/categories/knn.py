@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from webmill.categories.calibration import Candidates
-from webmill.categories.model import Matrices, Model, Reason
+from webmill.categories.model import Matrices, Model
+from webmill.categories.results import Reason
 from webmill.categories.sparse import best, products
 
 

@@ -8,21 +8,28 @@ from webmill import urls
 from webmill.arrays import Column, encode, flatten, hash_strings, numbers, owners, whole
 from webmill.categories.hierarchy import paths_in, tidy
 from webmill.crawl.buckets import domain_of
+from webmill.crawl.scope import MAX_REDIRECTS
 from webmill.kernel import Array
 from webmill.table import STRING
 
 
-def spellings_of(pages: Column) -> Column:
-    """A URL as the store spells it, and anything else as it is."""
+def spellings_of(pages: Column, redirects: pa.Table) -> Column:
+    """A URL as the store spells it, or where it redirects to. Anything else stays as it is."""
     is_url = whole(pc.match_substring(pages, "://"))
-    spelt = [urls.normalise(url) or url for url in pages.filter(is_url).to_pylist()]
-    return pc.replace_with_mask(whole(pages), is_url, pa.array(spelt, STRING))
+    normal = [urls.normalise(url) or url for url in pages.filter(is_url).to_pylist()]
+    spelt = pc.replace_with_mask(whole(pages), is_url, pa.array(normal, STRING))
+    for _ in range(MAX_REDIRECTS):
+        moved = redirects["leads_to"].take(pc.index_in(spelt, redirects["name"]))
+        if moved.null_count == len(moved):
+            break
+        spelt = pc.coalesce(moved, spelt)
+    return spelt
 
 
-def rows_named(names: Column, pages: pa.Table) -> Array:
+def rows_named(written: Column, spelt: Column, pages: pa.Table) -> Array:
     """The row of the page with each id or URL, or -1."""
-    rows = pc.coalesce(*(pc.index_in(names, pages[column]) for column in ("id", "url")))
-    return numbers(rows.fill_null(-1))
+    rows = (pc.index_in(names, pages[key]) for names in (written, spelt) for key in ("id", "url"))
+    return numbers(pc.coalesce(*rows).fill_null(-1))
 
 
 def in_cells(cells: Column) -> tuple[Array, pa.Array]:

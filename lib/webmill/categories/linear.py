@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from webmill.categories.calibration import CANDIDATES, Candidates
-from webmill.categories.model import Matrices, Model, Reason, as_row
+from webmill.categories.model import Matrices, Model, as_row
+from webmill.categories.results import Reason
 from webmill.categories.sparse import best, frequencies, heaviest, products, with_values
 from webmill.categories.svm import LANES, fit_lanes
 from webmill.kernel import Array

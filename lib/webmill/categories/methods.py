@@ -14,10 +14,11 @@ from webmill.categories.examples import Examples
 from webmill.categories.knn import NearestNeighbours
 from webmill.categories.linear import Linear
 from webmill.categories.links import Linker, SimilarLinks
-from webmill.categories.model import Classifier, Indexing, Model, Reason, as_row
+from webmill.categories.model import Classifier, Indexing, Model, as_row
 from webmill.categories.neighbours import Neighbours
 from webmill.categories.perceptron import Perceptron
 from webmill.categories.relevance import MARKS, EuroSearch
+from webmill.categories.results import Reason
 from webmill.categories.rocchio import Rocchio
 from webmill.categories.rules import LazyRules
 from webmill.categories.settings import CategorySettings

@@ -1,7 +1,7 @@
 """What was learnt from the examples, and the two kinds of parts that learn it."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from webmill.arrays import flatten, lists, numbers, whole
 from webmill.categories.bags import Bags
 from webmill.categories.calibration import Candidates
+from webmill.categories.results import Reason
 from webmill.categories.sparse import matrix
 from webmill.categories.tables import MODEL, MODEL_KEYS
 from webmill.kernel import Array
@@ -59,13 +60,6 @@ class Model:
 
 def as_row(values: Array) -> csr_array:
     return csr_array(np.asarray(values, np.float32)[None])
-
-
-class Reason(NamedTuple):
-    kind: str
-    """term, example, rule or name."""
-    text: str
-    weight: float
 
 
 class Indexing(Protocol):

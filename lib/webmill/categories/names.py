@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from webmill.arrays import FNV_PRIME, encode, gather_strings, hash_strings, numbers, ranges
 from webmill.categories.calibration import CANDIDATES
 from webmill.categories.hierarchy import Hierarchy, name_of
+from webmill.categories.results import Reason
 from webmill.categories.sparse import NONE, Best, tally
 from webmill.index.spans import Segment, analyse_pages
 from webmill.index.tables import PAGE_TEXT
@@ -66,6 +67,13 @@ class Names:
             found.values[page, : len(ranked)] = weights / weights.sum()
         return found
 
+    def reasons(self, mentions: csr_array, category: int) -> list[Reason]:
+        """The names on a category's path that one page has, and how often."""
+        path = self._hierarchy.above(self._hierarchy.categories[category])
+        found = zip(mentions.indices.tolist(), mentions.data.tolist(), strict=True)
+        named = ((self.names[number], times) for number, times in found)
+        return [Reason("name", one.name, times) for one, times in named if one.category in path]
+
     def in_query(self, text: str) -> list[str]:
         """The categories that a query names, in any language."""
         languages = sorted(set(self._languages.tolist()))
@@ -100,7 +108,7 @@ class Names:
         page_stemmers, stemmers = stemmers_of(segment.pages["language"], self._settings)
         terms = hash_strings(segment.terms)[segment.term_of_spelling]
         for number, stemmer in enumerate(stemmers):
-            first, end, page, field = segment.spans.T
+            _, _, page, field = segment.spans.T
             first, end, page, _ = segment.spans[
                 (field != Field.TEMPLATE) & (page_stemmers[page] == number)
             ].T

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array, vstack
 from webmill.arrays import owners
 from webmill.categories.calibration import CANDIDATES, Candidates
 from webmill.categories.linear import telling_terms
-from webmill.categories.model import Matrices, Model, Reason, as_row
+from webmill.categories.model import Matrices, Model, as_row
+from webmill.categories.results import Reason
 from webmill.categories.sparse import (
     NONE,
     best,

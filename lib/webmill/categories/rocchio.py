@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from webmill.arrays import owners
 from webmill.categories.calibration import CANDIDATES, Candidates
 from webmill.categories.linear import telling_terms
-from webmill.categories.model import Matrices, Model, Reason
+from webmill.categories.model import Matrices, Model
+from webmill.categories.results import Reason
 from webmill.categories.sparse import (
     NONE,
     best,

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from webmill.categories.calibration import Candidates
-from webmill.categories.model import Matrices, Model, Reason
+from webmill.categories.model import Matrices, Model
+from webmill.categories.results import Reason
 from webmill.categories.sparse import NONE, best, frequencies, ones
 from webmill.kernel import Array
 from webmill.mining.apriori import count_extensions, extend, single_items

@@ -56,6 +56,9 @@ class CategorySettings(Section):
     """A page stays unfiled if the score of its best category is below this."""
     further_threshold: float = Field(0.5, ge=0, le=1)
     """The score that a page's second or later category needs."""
+    per_category: int | None = Field(None, ge=1)
+    """Let each category take its best pages, so many besides its examples. By default it is each
+    page that takes its best categories."""
     max_examples: int = Field(50_000, ge=1)
     """The most labelled pages that are learnt from. Of more, an even sample is taken."""
 
@@ -84,3 +87,10 @@ class CategorySettings(Section):
     """The most terms in a rule."""
     rule_support: float = Field(0.01, ge=0, le=1)
     """A rule must hold for this share of the examples that have any of those terms."""
+
+    def has_examples(self, directory: str) -> bool:
+        """`directory` is the setting crawl.directory, which labels pages too."""
+        return bool(self.labels or self.column or self.folders or directory)
+
+    def goes_by_names(self, directory: str) -> bool:
+        return self.method == "names" or not self.has_examples(directory)

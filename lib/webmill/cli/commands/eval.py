@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import webmill
 from webmill.cli import options
+from webmill.cli.category_scores import print_scores
 from webmill.cli.columns import print_columns
 from webmill.cli.text import one_line, print_json
+from webmill.errors import UsageError
 
 if TYPE_CHECKING:
     from webmill.evaluation.comparison import Evaluation
@@ -18,7 +21,12 @@ SIGNIFICANT = 0.05
 
 
 def eval(
-    qrels: Annotated[str, Option(metavar="FILE", help="Lines of query, 0, document, grade.")],
+    qrels: Annotated[
+        str | None, Option(metavar="FILE", help="Lines of query, 0, document, grade.")
+    ] = None,
+    labels: Annotated[
+        str | None, Option(metavar="FILE", help="Score categories instead: id or url, category.")
+    ] = None,
     queries: Annotated[
         str | None, Option(metavar="FILE", help="Lines of id, tab, query; or TREC topics.")
     ] = None,
@@ -47,7 +55,18 @@ def eval(
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score rankings on judged queries, side by side."""
+    """Score rankings on judged queries, side by side, or categories on labelled pages."""
+    if labels:
+        if qrels or queries or models or runs or sweeps or expand or measures or per_query:
+            raise UsageError(
+                "--labels scores categories, and takes none of the options for queries"
+            )
+        settings = options.parse_settings(assignments)
+        opened = {s: webmill.open(s, conf=conf, settings=settings) for s in stores or ["store"]}
+        print_scores({s: one.score_categories(labels) for s, one in opened.items()}, as_json)
+        return
+    if not qrels:
+        raise UsageError("give --qrels to score rankings, or --labels to score categories")
     from webmill.api.evaluate import evaluate
     from webmill.evaluation.measures import DEFAULT_MEASURES
 
