@@ -15,6 +15,7 @@ SETTINGS = {
     "crawl.connections": 4,
     "index.segment_bytes": 80_000,
     "termsets.min_support": 4,
+    "categories.column": "topic",
 }
 SMALL_PARTITIONS = {"engine.partition_bytes": 30_000}
 QUERIES = ["mill wheel", "rye", '"wheat flour"', "heron"]
@@ -30,6 +31,7 @@ def sources(sample_web, tmp_path_factory):
     )
     records = [
         {"id": f"r{n}", "text": f"record {n % 3} of rye flour", "links": [f"r{n // 2}"]}
+        | {"topic": ["food/rye", "food/wheat", None][n % 3]}
         for n in range(20)
     ]
     records += [
