@@ -1,11 +1,62 @@
-"""To be written."""
+"""Extract the articles of news sites and blogs: learn patterns, then match each page to one."""
 
-from webmill.engine import Job, Plan, Run, Table
-from webmill.index.tables import PAGES
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.errors import UsageError
+from webmill.index.tables import PAGES, SEGMENTS
+from webmill.layout.articles import extract_articles
+from webmill.layout.outlines import in_batches, sample_of
+from webmill.layout.patterns import learn_patterns
+from webmill.layout.settings import ArticleSettings
+from webmill.layout.tables import ARTICLES, OUTLINES, PATTERNS
+
+from .templates import SAMPLED
+
+TEXTS = PAGES.only("id", "url", "title", "text")
+
+
+def fold_clusters(samples: pa.Table, task: Task) -> pa.Table:
+    return learn_patterns(sample_of(samples), task.settings(ArticleSettings).similarity)
+
+
+def extract_segment(outlines: pa.Table, task: Task) -> pa.Table:
+    patterns = task.read(PATTERNS, pc.field("layout").isin(pc.unique(outlines["layout"])))
+    pages, settings = task.read(TEXTS).combine_chunks(), task.settings(ArticleSettings)
+    articles = pa.concat_tables(
+        extract_articles(batch, pages, patterns, settings) for batch in in_batches(outlines)
+    )
+    task.count("pages without an article", len(outlines) - len(articles))
+    return articles
+
+
+FOLD = Step(
+    "fold",
+    reads=SAMPLED,
+    map=lambda outlines, task: sample_of(outlines),
+    key="layout",
+    reduce=fold_clusters,
+    writes=[PATTERNS],
+)
+EXTRACT = Step(
+    "extract",
+    reads=OUTLINES.only("id", "layout", "boxes", "published"),
+    reduce=extract_segment,
+    aligned=[TEXTS],
+    shared=[PATTERNS],
+    writes=[ARTICLES],
+)
 
 
 def plan(run: Run) -> Plan:
-    yield from ()
+    if not run.has(SEGMENTS):
+        raise UsageError("articles needs a store's pages: use webmill run SOURCE --also articles")
+    if not run.rows(OUTLINES):
+        run.note("no page is HTML")
+        return
+    yield FOLD
+    yield EXTRACT
 
 
-JOB = Job(plan=plan, needs=["pages"], reads=[PAGES], writes=[Table("unwritten", {}, scratch=True)])
+JOB = Job(FOLD, EXTRACT, plan=plan, needs=["pages"], reads=[TEXTS], writes=[ARTICLES, PATTERNS])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from webmill.arrays import find_sorted, whole
 from webmill.engine import Step, Task
 from webmill.index.tables import DOCUMENTS, SEGMENTS
-from webmill.layout.outlines import outlines_of, sample_of
+from webmill.layout.outlines import outlines_of, sample_of, samples_of
 from webmill.layout.removal import blocks_of
 from webmill.layout.tables import OUTLINES, TEMPLATES
 from webmill.layout.templates import learn
@@ -19,6 +19,7 @@ from webmill.refresh.settings import PageSettings
 from ..index.winners import in_order_of_ids, take_rows
 
 EARLIER_OUTLINES = replace(OUTLINES, name="overlapping_outlines")
+SAMPLED = OUTLINES.only("id", "layout", "section", "digest", "boxes")
 MARKUP = DOCUMENTS.only(
     *("id", "url", "source", "origin", "captured_at", "is_stored"),
     *("language", "digest", "blocks", "boxes", "published"),
@@ -41,10 +42,11 @@ def outline_segment(documents: pa.Table, task: Task) -> pa.Table | None:
 
 def learnt_blocks(pages: pa.Table, task: Task) -> pa.Array:
     """The blocks of a segment's pages, under the templates that there are now."""
-    outlines = task.read(OUTLINES.only("id", "layout", "blocks", "boxes"))
+    outlines = task.read(OUTLINES.only("id", "layout", "section", "blocks", "boxes"))
     if not len(outlines):
         return whole(pages["blocks"])
-    templates = task.read(TEMPLATES, pc.field("layout").isin(pc.unique(outlines["layout"])))
+    groups = pa.chunked_array([*outlines["layout"].chunks, *outlines["section"].chunks])
+    templates = task.read(TEMPLATES, pc.field("layout").isin(pc.unique(groups)))
     rows = find_sorted(pages["id"], outlines["id"])
     both = pa.concat_arrays([whole(pages["blocks"]), blocks_of(outlines, templates)])
     return both.take(np.where(rows < 0, np.arange(len(pages)), len(pages) + rows))
@@ -61,8 +63,8 @@ OUTLINE = Step(
 )
 LEARN = Step(
     "learn templates",
-    reads=OUTLINES.only("id", "layout", "digest", "boxes"),
-    map=lambda outlines, task: sample_of(outlines),
+    reads=SAMPLED,
+    map=lambda outlines, task: samples_of(outlines),
     key="layout",
     reduce=lambda samples, task: learn(sample_of(samples)),
     writes=[TEMPLATES],

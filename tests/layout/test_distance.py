@@ -7,7 +7,7 @@ import pytest
 
 from webmill.layout.distance import distance, similarity
 from webmill.layout.shapes import likeness, shape_of_html
-from webmill.layout.trees import Tree, ends_of, parents_of
+from webmill.layout.trees import Tree, parents_and_ends
 
 
 def size(tree):
@@ -60,12 +60,13 @@ def test_parents_and_ends_follow_from_depths():
     for _ in range(100):
         nodes = [pair for _ in range(rng.randrange(4)) for pair in preorder(random_tree(rng, 6))]
         depths = np.array([depth for _, depth in nodes], np.uint16)
-        assert ends_of(depths).tolist() == [row + size(node) for row, (node, _) in enumerate(nodes)]
+        parents, ends = parents_and_ends(depths)
+        assert ends.tolist() == [row + size(node) for row, (node, _) in enumerate(nodes)]
         above = [
             max((at for at in range(row) if depths[at] < depth), default=-1)
             for row, depth in enumerate(depths)
         ]
-        assert parents_of(depths).tolist() == above
+        assert parents.tolist() == above
 
 
 def test_a_shape_ignores_words_length_and_marked_template():

@@ -8,7 +8,7 @@ import pytest
 from tests.html.test_walk import tag_soup
 from tests.layout.sites import MENU, NOTICE, documents, framed, prose
 from webmill.index.spans import main_text
-from webmill.layout.outlines import SAMPLE_PAGES, outlines_of, sample_of
+from webmill.layout.outlines import SAMPLE_PAGES, outlines_of, sample_of, samples_of
 from webmill.layout.removal import blocks_of
 from webmill.layout.templates import learn
 from webmill.text.fields import Field
@@ -17,7 +17,7 @@ from webmill.text.fields import Field
 def main_texts(pages, urls=None):
     parsed = documents(pages, urls)
     outlines = outlines_of(parsed)
-    blocks = blocks_of(outlines, learn(sample_of(outlines)))
+    blocks = blocks_of(outlines, learn(samples_of(outlines)))
     mains = main_text(pa.table({"text": parsed["text"], "blocks": blocks})).to_pylist()
     texts = parsed["text"].to_pylist()
     return [text if main is None else main for main, text in zip(mains, texts, strict=True)]
@@ -104,6 +104,23 @@ def test_each_site_layout_and_language_has_its_own_template():
     assert main_texts(pages, urls) == expected + texts(pages[-1:])
 
 
+def test_a_top_folder_may_have_a_menu_of_its_own_but_keeps_what_else_it_repeats():
+    def page(folder, n):
+        content = f"<p>{prose((folder, n))}<div><h2>Part of <a href=/>{folder}</a></h2></div>"
+        return content, framed(content, MENU.replace("</a>", f" {folder}</a>"))
+
+    places = [(folder, n) for folder in ("de", "en", "fr") for n in range(4)]
+    contents, pages = zip(*(page(*place) for place in places), strict=True)
+    urls = [f"http://site.test/{folder}/{n}/index.html" for folder, n in places]
+    assert main_texts(pages, urls) == texts(contents)
+
+
+def test_batches_change_nothing(monkeypatch):
+    pages = [framed(f"<p>{prose(n)}") for n in range(9)]
+    monkeypatch.setattr("webmill.layout.outlines.BATCH_BYTES", 500)
+    assert main_texts(pages) == list(map(prose, range(9)))
+
+
 def test_the_sample_of_samples_is_the_sample():
     outlines = outlines_of(documents([framed(prose(n % 90)) for n in range(200)]))
     pieces = [sample_of(outlines.slice(start, 70)) for start in (140, 0, 70)]
@@ -122,7 +139,7 @@ def test_on_any_markup_text_only_ever_moves_to_the_template():
     rng = random.Random(1)
     pages = [framed(tag_soup(rng)) for _ in range(300)] + ["", "<pre> </pre>"]
     outlines = outlines_of(documents(pages))
-    learnt = blocks_of(outlines, learn(sample_of(outlines)))
+    learnt = blocks_of(outlines, learn(samples_of(outlines)))
     assert learnt != outlines["blocks"].combine_chunks()
     for before, after in zip(outlines["blocks"].to_pylist(), learnt.to_pylist(), strict=True):
         pairs = zip(fields_by_byte(before), fields_by_byte(after), strict=True)

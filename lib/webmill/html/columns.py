@@ -30,12 +30,10 @@ _DAYS = {
 
 
 def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) -> pa.Table:
-    pages = range(len(own_urls))
     directives = list(header_directives)
     for page, content in batch.each(elements.ROBOTS):
         directives[page] += f",{content}"
     bases = _bases(batch, own_urls)
-    languages = batch.first(elements.LANGUAGE)
     canonicals = _resolved(batch.first(elements.CANONICAL), bases)
     written = {
         page: refresh_reference(text) for page, text in batch.first(elements.REFRESH).items()
@@ -46,12 +44,7 @@ def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) ->
     ]
     return pa.table(
         {
-            "title": pa.array(_titles(batch), STRING),
-            "text": from_buffers(batch.text, batch.text_offsets),
-            "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
-            "blocks": _blocks(batch),
-            "boxes": pa.array([boxes.tobytes() for boxes in batch.boxes], BYTES),
-            "published": _published(batch),
+            **content_columns(batch),
             "links": _links(batch, bases, own_urls, directives),
             "noindex": pa.array([forbids(given, "index") for given in directives], pa.bool_()),
             "refresh": pa.array(refreshes, STRING),
@@ -59,6 +52,19 @@ def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) ->
             "needs_script": _needs_script(batch) & np.array([not url for url in refreshes], bool),
         }
     )
+
+
+def content_columns(batch: Batch) -> dict[str, pa.Array]:
+    """What does not depend on where the pages are."""
+    pages, languages = range(len(batch.boxes)), batch.first(elements.LANGUAGE)
+    return {
+        "title": pa.array(_titles(batch), STRING),
+        "text": from_buffers(batch.text, batch.text_offsets),
+        "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
+        "blocks": _blocks(batch),
+        "boxes": pa.array([boxes.tobytes() for boxes in batch.boxes], BYTES),
+        "published": _published(batch),
+    }
 
 
 def _resolved(references: dict[int, str], bases: list[str]) -> list[str | None]:

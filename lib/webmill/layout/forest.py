@@ -3,11 +3,12 @@
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from webmill.arrays import Column, buffers, offsets_of, owners
+from webmill.arrays import Column, buffers, encode, first_rows, offsets_of, owners
 from webmill.html.boxes import BOX
 from webmill.kernel import Array
-from webmill.layout.trees import ends_of, parents_of
+from webmill.layout.trees import parents_and_ends
 
 
 class Forest:
@@ -20,6 +21,7 @@ class Forest:
         self.pages = owners(self.page_offsets)
         self.sizes = self.boxes["size"].astype(np.int64)
         self.depths = self.boxes["depth"].copy()
+        self.parents, self.ends = parents_and_ends(self.depths)
 
     @cached_property
     def starts(self) -> Array:
@@ -27,17 +29,14 @@ class Forest:
         return offsets_of(self.sizes)
 
     @cached_property
-    def parents(self) -> Array:
-        return parents_of(self.depths)
-
-    @cached_property
-    def ends(self) -> Array:
-        return ends_of(self.depths)
-
-    @cached_property
     def is_link(self) -> Array:
         """Which boxes are lines that lie mostly in links."""
         return np.asarray((2 * self.boxes["linked"] >= self.sizes) & (self.sizes > 0))
+
+    @cached_property
+    def keys(self) -> Array:
+        """For each box, a hash of its tag path and its text."""
+        return np.asarray(self.boxes["path"].astype(np.int64) << 32 | self.boxes["words"])
 
     def has(self, hints: int) -> Array:
         return np.asarray(self.boxes["hints"] & hints != 0)
@@ -56,9 +55,18 @@ class Forest:
         sums = offsets_of(values)
         return np.asarray(sums[:-1] - sums[self.page_offsets[self.pages]])
 
+    def pages_with(self, keys: Array, counted: Array | None = None) -> Array:
+        """For each box, how many of the counted pages have a box with its key."""
+        codes = encode(pa.array(np.ascontiguousarray(keys)))[0]
+        once = first_rows(self.pages << 32 | codes)
+        return np.bincount(codes[once], None if counted is None else counted[once])[codes]
+
+    def under(self, chosen: Array) -> Array:
+        """Which boxes are chosen, or lie in one that is."""
+        return np.asarray(np.maximum.accumulate(self.ends * chosen) > np.arange(len(chosen)))
+
     def outermost(self, chosen: Array) -> Array:
         """For each box, the row of the highest chosen box at or above it, or -1."""
-        reach = np.maximum.accumulate(np.where(chosen, self.ends, 0))
-        rows = np.arange(len(reach))
-        tops = np.maximum.accumulate(np.where(np.diff(reach, prepend=0) > 0, rows, -1))
-        return np.where(rows < reach, tops, -1)
+        inside = self.under(chosen)
+        is_top = chosen & ~(inside[self.parents] & (self.parents >= 0))
+        return np.where(inside, np.maximum.accumulate(np.arange(len(chosen)) * is_top), -1)

@@ -8,7 +8,8 @@ from webmill.arrays import Column, flatten, group_into_lists, numbers, offsets_o
 from webmill.index.tables import BLOCK
 from webmill.kernel import Array
 from webmill.layout.forest import Forest
-from webmill.layout.templates import MAX_OWN_BYTES, content_bytes, line_keys
+from webmill.layout.outlines import in_batches, mixed
+from webmill.layout.templates import MAX_OWN_BYTES, content_bytes
 from webmill.text.fields import Field
 
 
@@ -16,27 +17,38 @@ def blocks_of(outlines: pa.Table, templates: pa.Table) -> pa.Array:
     """The pages' blocks, with what either the markup or the templates call template."""
     if not len(templates):
         return whole(outlines["blocks"])
+    return pa.concat_arrays([_applied(batch, templates) for batch in in_batches(outlines)])
+
+
+def _applied(outlines: pa.Table, templates: pa.Table) -> pa.Array:
     forest = Forest(outlines["boxes"])
-    is_template = find_template(forest, numbers(outlines["layout"]), templates)
+    is_template = _in_frames(forest, *_fixed_lines(forest, outlines, templates))
     edges = forest.starts[np.flatnonzero(np.diff(is_template, prepend=False, append=False))]
     return _overlay(outlines["blocks"], forest.starts[forest.page_offsets], edges)
 
 
-def find_template(forest: Forest, layouts: Array, templates: pa.Table) -> Array:
+def _fixed_lines(forest: Forest, outlines: pa.Table, templates: pa.Table) -> tuple[Array, Array]:
+    """The rows of the lines in their layout's or section's template, and their frames' depths."""
+    rows = np.flatnonzero(numbers(pc.is_in(forest.keys, whole(templates["line"]))))
+    pages, keys = forest.pages[rows], forest.keys[rows]
+    asked = [mixed(numbers(outlines[name])[pages], keys) for name in ("layout", "section")]
+    known = mixed(numbers(templates["layout"]), numbers(templates["line"]))
+    rules = pc.index_in(np.concatenate(asked), pa.array(known))
+    depths = numbers(templates["depth"].take(rules.drop_null()))
+    return np.tile(rows, 2)[numbers(rules.is_valid())], depths
+
+
+def _in_frames(forest: Forest, rows: Array, depths: Array) -> Array:
     """Which boxes are template. A frame in which a page has put content gives up only its lines."""
-    rules = pc.index_in(line_keys(forest, layouts), whole(templates["line"]))
-    fixed = numbers(rules.is_valid())
-    rows, depths = np.flatnonzero(fixed), numbers(templates["depth"].take(rules.drop_null()))
+    fixed = np.zeros(len(forest.sizes), bool)
+    fixed[rows] = True
+    frames = rows
+    while (is_deeper := forest.depths[frames] > depths).any():
+        frames = np.where(is_deeper, forest.parents[frames], frames)
     content = offsets_of(content_bytes(forest, fixed))
-    steps = np.zeros(len(fixed) + 1, np.int16)
-    for depth in np.unique(depths):
-        bounds = np.append(np.flatnonzero(forest.depths <= depth), len(fixed))
-        places = np.unique(np.searchsorted(bounds, rows[depths == depth], side="right"))
-        starts, ends = bounds[places - 1], bounds[places]
-        is_frame = content[ends] - content[starts] <= MAX_OWN_BYTES
-        steps[starts[is_frame]] += 1
-        steps[ends[is_frame]] -= 1
-    return np.asarray(fixed | (np.cumsum(steps[:-1], dtype=np.int16) > 0))
+    is_frame = fixed.copy()
+    is_frame[frames[content[forest.ends[frames]] - content[frames] <= MAX_OWN_BYTES]] = True
+    return forest.under(is_frame)
 
 
 def _overlay(blocks: Column, page_starts: Array, edges: Array) -> pa.Array:

@@ -15,7 +15,7 @@ class TemplateSettings(Section):
 class ArticleSettings(Section):
     heading = "articles"
 
-    min_words: int = Field(50, ge=1)
-    """A page whose body is shorter is no article."""
+    min_bytes: int = Field(200, ge=1)
+    """A page is an article only if its body has a passage so long, with no line of links in it."""
     similarity: float = Field(0.8, gt=0, le=1)
     """How alike the tag trees of a site's pages must be for them to share a pattern."""

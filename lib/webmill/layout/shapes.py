@@ -1,16 +1,20 @@
 """Compare pages by how they are built, whatever they say and however long they are."""
 
+from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from webmill.arrays import first_rows, offsets_of
-from webmill.html.boxes import BOX
+from webmill.arrays import first_rows
 from webmill.html.elements import TEMPLATE
 from webmill.html.extract import HtmlExtractor
 from webmill.kernel import Array
 from webmill.layout import distance
-from webmill.layout.trees import Tree, ends_of, parents_of
+from webmill.layout.forest import Forest
+from webmill.layout.trees import Tree, parents_and_ends
+from webmill.table import BYTES
 
 # Deeper levels follow what an author wrote. Near the root, a page is what its generator made it.
 COMPARED_NODES = 24
@@ -18,7 +22,7 @@ MAX_NODES = 500  # a comparison costs up to the product of two sizes
 
 
 class Shape(NamedTuple):
-    """A tag tree in preorder, in which the siblings with one tag and class are merged.
+    """The top of a tag tree in preorder, in which the siblings with one tag and class are merged.
 
     So a list of three entries has the same shape as one of three hundred.
     """
@@ -28,26 +32,48 @@ class Shape(NamedTuple):
 
     def down_to(self, depth: int) -> Tree:
         kept = np.flatnonzero(self.depths <= depth)[:MAX_NODES]
-        return Tree(self.labels[kept], ends_of(self.depths[kept]) - np.arange(len(kept)))
+        _, ends = parents_and_ends(self.depths[kept])
+        return Tree(self.labels[kept], ends - np.arange(len(kept)))
 
 
 def shape_of_html(html: str) -> Shape:
     return shape_of(HtmlExtractor().extract(html).boxes)
 
 
-def shape_of(outline: Array | bytes) -> Shape:
-    """Of a page's boxes, less what the markup calls template, which pages of every kind share."""
-    boxes = np.frombuffer(outline, BOX)
-    shown = offsets_of((boxes["size"] > 0) & (boxes["hints"] & TEMPLATE == 0))
-    boxes = boxes[shown[ends_of(boxes["depth"])] > shown[:-1]]
-    rows = first_rows(boxes["style"].copy())
-    styles, parents = boxes["style"][rows].tolist(), parents_of(boxes["depth"])[rows]
-    # A node's place in preorder follows from when it and each of its ancestors first appeared.
-    places: dict[int, tuple[int, ...]] = {}
-    for number, above in enumerate(boxes["style"][parents].tolist()):
-        places[styles[number]] = (*places.get(above, ()), number)
-    labels = sorted(places, key=places.__getitem__)
-    depths = [len(places[label]) - 1 for label in labels]
+def shape_of(boxes: Array | bytes) -> Shape:
+    return shapes_of(Forest(pa.array([bytes(boxes)], BYTES)))[0]
+
+
+def shapes_of(forest: Forest) -> list[Shape]:
+    """They leave out what the markup calls template, which pages of every kind share."""
+    styles = forest.boxes["style"]
+    rows = np.flatnonzero(forest.within((forest.sizes > 0) & ~forest.has(TEMPLATE)))
+    rows = rows[first_rows(forest.pages[rows] << 32 | styles[rows])]
+    rows = rows[_is_near_root(forest.pages[rows], forest.depths[rows])]
+    above = np.where(forest.depths[rows] > 0, styles[forest.parents[rows]].astype(np.int64), -1)
+    nodes = list(zip(styles[rows].tolist(), above.tolist(), strict=True))
+    bounds = np.searchsorted(rows, forest.page_offsets).tolist()
+    return [_in_preorder(nodes[start:end]) for start, end in pairwise(bounds)]
+
+
+def _is_near_root(pages: Array, depths: Array) -> Array:
+    """Which nodes have under COMPARED_NODES of their page on the levels above them."""
+    levels = pages << 16 | depths
+    above = np.searchsorted(np.sort(levels), levels) - np.searchsorted(pages, pages)
+    return np.asarray(above < COMPARED_NODES)
+
+
+def _in_preorder(nodes: list[tuple[int, int]]) -> Shape:
+    """From the labels of nodes and of their parents, in the order in which they first appear."""
+    children = defaultdict(list)
+    for label, parent in reversed(nodes):
+        children[parent].append(label)
+    labels, depths, waiting = [], [], [(root, 0) for root in children[-1]]
+    while waiting:
+        label, depth = waiting.pop()
+        labels.append(label)
+        depths.append(depth)
+        waiting += [(child, depth + 1) for child in children.get(label, ())]
     return Shape(np.array(labels, np.int64), np.array(depths, np.int64))
 
 

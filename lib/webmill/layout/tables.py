@@ -7,7 +7,7 @@ from webmill.table import STRING, Table
 
 OUTLINES = Table(
     "outlines",
-    {"id": STRING, "site": STRING, "layout": pa.int64()}
+    {"id": STRING, "site": STRING, "layout": pa.int64(), "section": pa.int64()}
     | {name: DOCUMENTS.columns[name] for name in ("digest", "blocks", "boxes", "published")},
     internal=True,
     repetitive=("site",),
@@ -18,6 +18,20 @@ OUTLINES = Table(
 TEMPLATES = Table(
     "templates", {"layout": pa.int64(), "line": pa.int64(), "depth": pa.int32()}, internal=True
 )
-"""Wherever a line is found, the box above it at that depth is template."""
+"""Where a page of a layout or section has the line, the box above it at that depth is template."""
+
+_NUMBERS = pa.large_list(pa.int64())
+PATTERNS = Table(
+    "patterns",
+    {
+        "layout": pa.int64(),
+        "labels": _NUMBERS,
+        "depths": _NUMBERS,
+        "lines": _NUMBERS,
+        "body": _NUMBERS,
+    },
+    internal=True,
+)
+"""For each cluster of pages: its shape, its fixed lines, and any style of its body's box."""
 
 ARTICLES = Table("articles", {"id": STRING, "title": STRING, "body": STRING, "date": pa.date32()})

@@ -8,7 +8,7 @@ next to none of its own text. Then the pages vote, for each fixed line, on the d
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import encode, first_rows, numbers
+from webmill.arrays import encode, numbers
 from webmill.html.elements import HEADING, HEADLINE
 from webmill.kernel import Array
 from webmill.layout.forest import Forest
@@ -17,16 +17,16 @@ from webmill.layout.tables import TEMPLATES
 
 MIN_PAGES, MIN_SHARE = 3, 0.6  # of a sample, for a line to be fixed
 MAX_OWN_BYTES = 300  # room in a frame for a date, and the titles of the page and its neighbours
-MENU_LINKS = 3
+MENU_LINKS, SECTION_LINKS = 3, 2
 NO_FRAME = 1 << 20
 
 
 def learn(sample: pa.Table) -> pa.Table:
-    """The rows of `templates` for a sample of one or more layouts."""
+    """The rows of `templates` for a sample of layouts and sections."""
     forest, layouts = Forest(sample["boxes"]), numbers(sample["layout"])
-    codes, keys = encode(pa.array(line_keys(forest, layouts)))
+    codes = encode(pa.array(mixed(layouts[forest.pages], forest.keys)))[0]
     fixed = _fixed_lines(forest, codes, layouts)
-    frames = _frames(forest, fixed)
+    frames = _frames(forest, fixed, numbers(sample["is_section"])[forest.pages])
     rows = np.flatnonzero(fixed)
     votes = np.where(frames >= 0, forest.depths[frames].astype(np.int32), NO_FRAME)[rows]
     order = np.lexsort([votes, codes[rows]])
@@ -35,32 +35,21 @@ def learn(sample: pa.Table) -> pa.Table:
     medians = medians[votes[medians] != NO_FRAME]
     rules = {
         "layout": layouts[forest.pages[rows[medians]]],
-        "line": keys.take(codes[rows[medians]]),
+        "line": forest.keys[rows[medians]],
         "depth": votes[medians],
     }
-    return TEMPLATES.conform(rules).sort_by("line")
-
-
-def line_keys(forest: Forest, layouts: Array) -> Array:
-    """For each box, a hash of its page's layout, its tag path and its text."""
-    places = forest.boxes["path"].astype(np.uint64) << np.uint64(32)
-    return mixed(layouts[forest.pages], places | forest.boxes["words"])
+    return TEMPLATES.conform(rules).sort_by([("layout", "ascending"), ("line", "ascending")])
 
 
 def _fixed_lines(forest: Forest, codes: Array, layouts: Array) -> Array:
     is_line, is_link = forest.sizes > 0, forest.is_link
-    once = first_rows(forest.pages << 32 | codes)
-
-    def pages_with(counted: Array) -> Array:
-        return np.bincount(codes[once], counted[once])[codes]
-
     _, layout_codes, sampled = np.unique(layouts, return_inverse=True, return_counts=True)
     needed = np.maximum(MIN_SHARE * sampled[layout_codes], MIN_PAGES)
-    fixed = is_line & (pages_with(is_line) >= needed[forest.pages])
+    fixed = is_line & (forest.pages_with(codes) >= needed[forest.pages])
     # Near copies share prose too. A template's is also found on pages that have more to say.
     prose = forest.sizes * ~is_link
     says_more = 2 * forest.on_page(forest.sizes * ~fixed) >= forest.on_page(prose * fixed)
-    fixed &= is_link | (pages_with(says_more) >= 2)
+    fixed &= is_link | (forest.pages_with(codes, says_more) >= 2)
     # A heading belongs with the text under it.
     lines, is_heading = np.flatnonzero(is_line), forest.has(HEADING)
     is_own_text = (~fixed & ~is_link & ~is_heading)[lines[1:]] & (np.diff(forest.pages[lines]) == 0)
@@ -68,7 +57,7 @@ def _fixed_lines(forest: Forest, codes: Array, layouts: Array) -> Array:
     return np.asarray(fixed)
 
 
-def _frames(forest: Forest, fixed: Array) -> Array:
+def _frames(forest: Forest, fixed: Array, in_section: Array) -> Array:
     """For each box, the row of the frame that it lies in, or -1."""
     within, sizes = forest.within, forest.sizes
     varying = sizes * ~fixed
@@ -89,7 +78,10 @@ def _frames(forest: Forest, fixed: Array) -> Array:
     content = np.where(frames < 0, varying, 0)
     before = forest.before(content)
     is_at_edge = 4 * np.minimum(before, forest.on_page(content) - before) <= fixed_bytes
-    return np.where((is_menu | is_at_edge)[frames], frames, -1)
+    # The pages of one folder repeat more of their content, so there only outer navigation counts.
+    is_linked = (fixed_links >= SECTION_LINKS) & (2 * within(forest.is_link) > within(sizes > 0))
+    counts = np.where(in_section, is_at_edge & is_linked, is_at_edge | is_menu)
+    return np.where(counts[frames], frames, -1)
 
 
 def content_bytes(forest: Forest, fixed: Array) -> Array:

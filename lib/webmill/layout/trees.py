@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmill.kernel import Array
+from webmill.kernel import Array, kernel
 
 
 class Tree(NamedTuple):
@@ -14,22 +14,17 @@ class Tree(NamedTuple):
     sizes: Array
 
 
-def parents_of(depths: Array) -> Array:
-    """The row of each node's parent, or -1 for a root, given the depths of trees in preorder."""
-    order = np.argsort(depths, kind="stable")
-    keys = depths[order].astype(np.int64) << 40 | order
-    above = np.searchsorted(keys, keys - (1 << 40)) - 1
-    parents = np.empty(len(depths), np.int64)
-    parents[order] = order[above]
-    return np.where(depths > 0, parents, -1)
+def parents_and_ends(depths: Array) -> tuple[Array, Array]:
+    """For trees in preorder: each node's parent (-1 for a root), and the row after its subtree."""
+    parents, ends = np.empty(len(depths), np.int64), np.full(len(depths), len(depths))
+    _link(depths.astype(np.uint16), parents, ends)
+    return parents, ends
 
 
-def ends_of(depths: Array) -> Array:
-    """The row after the last of each node's subtree."""
-    # That is where its last child's subtree ends. Each pass doubles the generations skipped.
-    parents = parents_of(depths)
-    last, children = np.arange(len(depths)), np.flatnonzero(parents >= 0)
-    np.maximum.at(last, parents[children], children)
-    for _ in range(int(depths.max(initial=0)).bit_length()):
-        last = last[last]
-    return last + 1
+@kernel
+def _link(depths: Array, parents: Array, ends: Array) -> None:
+    for row in range(depths.size):
+        above = row - 1
+        while above >= 0 and depths[above] >= depths[row]:
+            ends[above], above = row, parents[above]
+        parents[row] = above
