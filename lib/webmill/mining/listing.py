@@ -1,6 +1,6 @@
 """Choose a few termsets to show. The commonest would be one subject in all its combinations."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,8 @@ from webmill.kernel import Array
 NEARLY = 0.8
 
 
-class Termset(NamedTuple):
+@dataclass(frozen=True)
+class Termset:
     terms: tuple[str, ...]
     support: int
 

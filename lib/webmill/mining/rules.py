@@ -47,7 +47,7 @@ def rules_of(levels: list[Level], baskets: int, settings: RuleSettings) -> Itera
 
     def support_of(sets: Array) -> Array:
         level = levels[sets.shape[1] - 1]
-        return level.supports.take(rows_of(sets, level.sets))
+        return np.asarray(level.supports[rows_of(sets, level.sets)])
 
     def moving_on(level: Level, moved: list[int]) -> Iterator[Rules]:
         """Confidence falls with each term that moves to the consequent, so few sets go far."""
