@@ -1,9 +1,9 @@
-"""List every frequent itemset with its support, in process, against pyfim's fastest miner."""
+"""List the frequent, the closed and the maximal itemsets, in process, against pyfim's fastest."""
 
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import fim
@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 from benchmarks import corpus
 from benchmarks.measure import CORES, race
 from benchmarks.report import Row, check, note, versioned
-from webmill.mining.apriori import mine
+from webmill.mining.apriori import Mined, lay_out, mine_levels
+from webmill.mining.depth_first import mine_closed
 
 # Supports at which the fastest miner takes seconds.
 NEWSGROUPS_MIN_COUNT = 200
@@ -28,12 +29,29 @@ MINERS = {
     "FP-growth": partial(fim.fpgrowth, algo="d"),
     "RElim": fim.relim,
 }
+# Its Eclat takes 10 to 200 times as long for the closed and the maximal sets of `chess`.
+FP_GROWTHS = {
+    "FP-growth, simple": partial(fim.fpgrowth, algo="s"),
+    "FP-growth, complex": partial(fim.fpgrowth, algo="c"),
+}
+TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 
 
 def compare(repeats: int) -> Iterator[Row]:
-    yield compare_on("20 Newsgroups", newsgroup_baskets(), NEWSGROUPS_MIN_COUNT, repeats)
+    posts = newsgroup_baskets()
     chess = [line.split() for line in corpus.shared_lines("itemsets/chess.dat.gz")]
-    yield compare_on("`chess`", chess, CHESS_MIN_COUNT, repeats)
+    for kind in TARGETS:
+        on_posts = MINERS if kind == "frequent" else FP_GROWTHS | {"Eclat": MINERS["Eclat"]}
+        on_chess = MINERS if kind == "frequent" else FP_GROWTHS
+        yield compare_on("20 Newsgroups", posts, NEWSGROUPS_MIN_COUNT, kind, on_posts, repeats)
+        yield compare_on("`chess`", chess, CHESS_MIN_COUNT, kind, on_chess, repeats)
+
+
+def mine(baskets: pa.Array, min_count: int, kind: str) -> Mined:
+    arguments = *lay_out(baskets, min_count), min_count, 0, 10**9, CORES
+    if kind == "frequent":
+        return mine_levels(*arguments)
+    return mine_closed(*arguments, only_maximal=kind == "maximal")
 
 
 def newsgroup_baskets() -> list[list[str]]:
@@ -45,13 +63,22 @@ def newsgroup_baskets() -> list[list[str]]:
     return [sorted(post - common) for post in posts]
 
 
-def compare_on(name: str, baskets: list[list[str]], min_count: int, repeats: int) -> Row:
+def compare_on(
+    name: str,
+    baskets: list[list[str]],
+    min_count: int,
+    kind: str,
+    miners: dict[str, Callable],
+    repeats: int,
+) -> Row:
     # Each side gets the form that suits it: pyfim compares interned strings by address.
     lists = [list(map(sys.intern, basket)) for basket in baskets]
     array = pa.array(baskets, pa.list_(pa.string()))
     # To pyfim, a negative support is a count.
-    peers = {how: partial(miner, lists, supp=-min_count) for how, miner in MINERS.items()}
-    webmill = partial(mine, array, min_count, max_size=0, max_sets=10**9, threads=CORES)
+    peers = {
+        how: partial(miner, lists, TARGETS[kind], supp=-min_count) for how, miner in miners.items()
+    }
+    webmill = partial(mine, array, min_count, kind)
     webmill()  # loads the compiled kernels
     timings = race(peers | {"webmill": webmill}, repeats)
 
@@ -62,7 +89,7 @@ def compare_on(name: str, baskets: list[list[str]], min_count: int, repeats: int
     [counting] = race({"counting": partial(peers[fastest], report="#")}, repeats).values()
     note(f"  pyfim takes {counting.seconds:.2f} s to count the sets without listing them")
 
-    work = f"termsets of {name} ({len(theirs.result):,} at support {min_count:,})"
+    work = f"{kind} termsets of {name} ({len(theirs.result):,} at support {min_count:,})"
     peer = f"{versioned('pyfim')}, {fastest}"
     return Row(work, peer, theirs.seconds, ours.seconds, times_as_fast=2)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import flatten, lists, numbers, offsets_of, sort_order, whole
+from webmill.arrays import flatten, lists, numbers, offsets_of, whole
 from webmill.engine import STRING, Counters, Run, Step, Table, Task
 from webmill.engine.settings import EngineSettings
 from webmill.kernel import Array
@@ -19,6 +19,8 @@ from webmill.mining.baskets import Baskets, number_items
 from webmill.mining.closure import best_extensions
 from webmill.mining.settings import Kind, TermsetSettings
 from webmill.mining.tables import BASKETS, TERMSETS
+
+from .storing import store
 
 BASKET_TERMS = BASKETS.only("terms")
 ITEMS = Table("items", {"term": STRING, "support": pa.int64()}, scratch=True)
@@ -32,7 +34,6 @@ FOUND = Table("found", {"candidate": pa.int64(), "support": pa.int64()}, scratch
 """A candidate is the row of a set times the number of items, plus the item that extends it."""
 
 CANDIDATES_IN_PASS = 1 << 22
-SETS_IN_PART = 1 << 20
 
 
 def lay_out(baskets: pa.Table, items: pa.Table) -> Baskets:
@@ -71,7 +72,7 @@ def next_level(found: pa.Table, task: Task) -> None:
     pass_on(larger := apriori.extend(level.sets, rows), items, task)
     if (kind := task.params["kind"]) != "frequent":
         is_kept = best_extensions(level, larger) < (level.supports if kind == "closed" else 1)
-        store(apriori.Level(level.sets[is_kept], level.supports[is_kept]), items, task)
+        store([apriori.Level(level.sets[is_kept], level.supports[is_kept])], items, task)
 
 
 def as_sets(level: pa.Table) -> Array:
@@ -80,7 +81,7 @@ def as_sets(level: pa.Table) -> Array:
 
 def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
     if task.params["kind"] == "frequent":  # the other kinds are known only from the next level
-        store(level, items, task)
+        store([level], items, task)
     sets, per_pass = level.sets, min(CANDIDATES_IN_PASS, task.settings(TermsetSettings).max_sets)
     # A set is extended by each later one with the same prefix.
     family_ends = np.append(np.flatnonzero((sets[1:, :-1] != sets[:-1, :-1]).any(1)), len(sets) - 1)
@@ -90,16 +91,6 @@ def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
     task.count("_passes", len(distinct) if before[-1] else 0)
     members = lists(np.arange(0, sets.size + 1, sets.shape[1]), sets.ravel())
     task.emit(LEVEL, {"items": members, "support": level.supports, "pass": passes})
-
-
-def store(level: apriori.Level, items: pa.Array, task: Task) -> None:
-    """Write a level, commonest set first, with the terms of each set in order."""
-    order, place = sort_order(items)
-    commonest = np.argsort(-level.supports, kind="stable")
-    for start in range(0, len(commonest), SETS_IN_PART):
-        rows = commonest[start : start + SETS_IN_PART]
-        in_order = apriori.Level(np.sort(place[level.sets[rows]], axis=1), level.supports[rows])
-        task.emit(TERMSETS, apriori.as_termsets(in_order, items.take(order)))
 
 
 CANDIDATES = Step(

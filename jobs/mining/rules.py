@@ -9,7 +9,7 @@ from webmill.mining.rules import as_levels, rules_of, strongest_first
 from webmill.mining.settings import RuleSettings, TermsetSettings
 from webmill.mining.tables import BASKETS, RULES, TERMSETS
 
-from .levels import SETS_IN_PART
+from .storing import SETS_IN_PART
 from .termsets import STEPS, mine
 
 

@@ -16,8 +16,10 @@ from webmill.mining.tables import BASKETS, TERMSETS
 
 from . import levels
 from .levels import BASKET_TERMS, FOUND, ITEMS, LEVEL, keep_frequent
+from .storing import store
 
 COUNTED = replace(ITEMS, name="counted_items")
+LEAST_TERM_BYTES = 9  # an offset and a letter
 
 
 def count_terms(baskets: pa.Table, task: Task) -> pa.Table:
@@ -30,16 +32,15 @@ def first_level(counted: pa.Table, task: Task) -> pa.Table:
     return items
 
 
-def mine_rest(baskets: pa.Table, task: Task) -> None:
-    items, settings, kind = task.read(ITEMS), task.settings(TermsetSettings), task.params["kind"]
-    laid_out = levels.lay_out(baskets, items)
-    limits = (task.params["min_count"], settings.size_limit(kind), settings.max_sets, task.threads)
+def mine_whole(baskets: pa.Table, task: Task) -> None:
+    settings, kind = task.settings(TermsetSettings), task.params["kind"]
+    laid_out = apriori.lay_out(baskets["terms"], min_count := task.params["min_count"])
+    limits = (min_count, settings.size_limit(kind), settings.max_sets, task.threads)
     if kind == "frequent":
-        mined, stored = apriori.mine_levels(laid_out, items, *limits), 1
+        mined = apriori.mine_levels(*laid_out, *limits)
     else:
-        mined, stored = mine_closed(laid_out, items, *limits, only_maximal=kind == "maximal"), 0
-    for level in mined.levels[stored:]:
-        levels.store(level, mined.items, task)
+        mined = mine_closed(*laid_out, *limits, only_maximal=kind == "maximal")
+    store(mined.levels, mined.items, task)
     task.count("_complete_size", len(mined.levels) if mined.capped else 0)
 
 
@@ -49,12 +50,9 @@ COUNT = Step(
 FIRST = Step(
     "first", reads=COUNTED, partitions=1, reduce=first_level, writes=[ITEMS, LEVEL, FOUND, TERMSETS]
 )
-REST = Step(
-    "rest", reads=BASKET_TERMS, partitions=1, reduce=mine_rest, shared=[ITEMS], appends=[TERMSETS]
-)
+WHOLE = Step("whole", reads=BASKET_TERMS, partitions=1, reduce=mine_whole, writes=[TERMSETS])
 
-
-STEPS = (COUNT, FIRST, REST, levels.CANDIDATES, levels.NEXT)
+STEPS = (COUNT, FIRST, WHOLE, levels.CANDIDATES, levels.NEXT)
 
 
 def mine(run: Run, kind: Kind) -> Plan:
@@ -62,12 +60,14 @@ def mine(run: Run, kind: Kind) -> Plan:
     # Windows are many, and nearly all empty of any one subject. So a share is of the pages.
     counted = ADDRESSES if settings.window and run.has(ADDRESSES) else BASKETS
     min_count = settings.min_count(run.rows(counted))
-    yield COUNT.using(min_count=min_count)
-    passes = (yield FIRST.using(min_count=min_count, kind=kind))["_passes"]
-    bitmap_bytes = run.rows(ITEMS) * run.rows(BASKETS) // 8
-    if passes and run.size(BASKETS) + bitmap_bytes <= run.settings(EngineSettings).task_bytes:
-        capped_at = (yield REST.using(min_count=min_count, kind=kind))["_complete_size"] or None
+    items = run.size(BASKETS) // LEAST_TERM_BYTES // min_count  # at most
+    if not _fits_one_task(run, items):
+        yield COUNT.using(min_count=min_count)
+        items = run.rows(COUNTED)
+    if _fits_one_task(run, items):
+        capped_at = (yield WHOLE.using(min_count=min_count, kind=kind))["_complete_size"] or None
     else:
+        passes = (yield FIRST.using(min_count=min_count, kind=kind))["_passes"]
         capped_at = yield from levels.count_by_levels(run, kind, min_count, passes)
     size = settings.size_limit(kind) or None if capped_at is None else capped_at
     sets = "sets" if kind == "frequent" else f"{kind} sets"
@@ -75,6 +75,11 @@ def mine(run: Run, kind: Kind) -> Plan:
     run.note(f"complete for {sets} of {sizes} in at least {min_count:,} baskets")
     if capped_at is not None:
         run.note("larger sets would exceed termsets.max_sets: raise it, or termsets.min_support")
+
+
+def _fits_one_task(run: Run, items: int) -> bool:
+    bitmap_bytes = items * run.rows(BASKETS) // 8
+    return run.size(BASKETS) + bitmap_bytes <= run.settings(EngineSettings).task_bytes
 
 
 def plan(run: Run) -> Plan:

@@ -94,6 +94,8 @@ def pick_phrases(runs: pa.Table, candidates: pa.Table, tokens: int) -> list[dict
 
 def _summed(runs: pa.Table, keys: list[str], *more: tuple[str, str]) -> pa.Table:
     wanted = [("count", "sum"), ("pages", "sum"), *more]
+    # Arrow groups by strings with 32-bit offsets several times as quickly.
+    runs = runs.set_column(runs.column_names.index("phrase"), "phrase", runs["phrase"].cast("utf8"))
     totals = runs.group_by(keys, use_threads=False).aggregate(wanted)
     return totals.rename_columns([*keys, *(name for name, _ in wanted)])
 

@@ -27,7 +27,7 @@ def mine(folder, baskets, way, **termsets):
     for number, file in enumerate(files):
         file.write_text("".join(" ".join(basket) + "\n" for basket in baskets[number::3]))
     report, steps = run_job("termsets", {"baskets": files}, folder, way | {"termsets": termsets})
-    assert ("rest" if way else "candidates") not in steps
+    assert ("whole" if way else "candidates") not in steps
     return supports(pq.read_table(folder / "termsets")), report.notes, steps
 
 
