@@ -115,7 +115,8 @@ def _from_text(segment: Segment, fields: Collection[str]) -> Iterator[Bags]:
         "opening": in_main[ranges(starts[:-1], np.minimum(np.diff(starts), OPENING_WORDS))],
     }
     for name, places in chosen.items():
-        yield Bags.of_field(name, segment.terms, tally(owner[places], terms[places], shape))
+        if name in fields:
+            yield Bags.of_field(name, segment.terms, tally(owner[places], terms[places], shape))
     if "phrase" in fields:
         from webmill.categories.phrases import noun_phrases
 

@@ -115,7 +115,7 @@ class SimilarLinks:
 
     def _candidates(self, sets: csr_array, known: Knowledge, pages: Array) -> Candidates:
         voters = np.flatnonzero(np.diff(known.labels.indptr))
-        theirs, labels, found = sets[voters].tocsc(), known.labels[voters], []
+        theirs, labels, found = sets[voters], known.labels[voters], []
         for batch in row_batches(len(pages), max(labels.shape)):
             votes = shares(csr_array(jaccard(sets[pages[batch]], theirs) @ labels))
             text = shares(known.text[pages[batch]])

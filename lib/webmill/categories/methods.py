@@ -28,7 +28,8 @@ from webmill.categories.tfidf import FieldedTfIdf
 from webmill.errors import UsageError
 from webmill.kernel import Array, in_threads
 
-ALL_FIELDS = {WORD: 1.0, "title": 0.4, "anchor": 0.5, "url": 0.4, "shape": 0.25, CONSTANT: 0.3}
+TEXT_ALONE = {WORD: 1.0, "title": 0.4, CONSTANT: 0.3}
+ALL_FIELDS = TEXT_ALONE | {"anchor": 0.5, "url": 0.4, "shape": 0.25}
 WITHOUT_TEXT = {"title": 1.0, "anchor": 1.0, CONSTANT: 0.3}
 FIELDS_OF_TERMS = {
     "words": [WORD],
@@ -96,6 +97,7 @@ def method_of(settings: CategorySettings) -> Method:
     combined = SimilarLinks(settings.measure, settings.text_weight, settings.link_weight)
     return {
         "default": Method(linear, Neighbours()),
+        "text": Method(TextMethod(FieldedTfIdf(TEXT_ALONE), Linear())),
         "anchors": Method(TextMethod(FieldedTfIdf(WITHOUT_TEXT), Linear()), Neighbours()),
         "knn": Method(TextMethod(terms, NearestNeighbours(settings.neighbours))),
         "rocchio": Method(TextMethod(terms, Rocchio())),

@@ -9,6 +9,7 @@ from webmill.section import Section
 
 MethodName = Literal[
     "default",
+    "text",
     "knn",
     "rocchio",
     "perceptron",
