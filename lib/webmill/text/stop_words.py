@@ -25,7 +25,8 @@ STOP_WORDS = frozenset(
 NEVER_SUBJECTS = frozenset(
     """
     aren couldn didn hadn hasn haven mustn shouldn wasn weren wouldn
-    anyone anything everyone everything nothing someone something none one ones two three others
+    anyone anything everyone everything nothing someone something none one ones others
+    two three four five six seven eight nine ten eleven twelve twenty hundred thousand
     several various least enough whatever whenever whereas wherever whichever yourself ourselves
     according across along around behind beside besides beyond despite except instead toward towards
     almost already always else hence never now often once otherwise perhaps quite rather really
