@@ -21,7 +21,7 @@ from webmill.html.columns import content_columns
 from webmill.html.extract import HtmlExtractor
 from webmill.html.parser import Pages
 from webmill.layout.articles import extract_articles
-from webmill.layout.outlines import outlines_of, sample_of
+from webmill.layout.outlines import outlines_of, samples_of
 from webmill.layout.patterns import learn_patterns
 from webmill.layout.settings import ArticleSettings
 from webmill.refresh.origins import stamp
@@ -87,7 +87,7 @@ def bodies(parsed: pa.Table, urls: list[str]) -> dict[str, str]:
     documents = stamp(parsed.append_column("id", [urls]).append_column("url", [urls]))
     settings = ArticleSettings()
     outlines = outlines_of(documents)
-    patterns = learn_patterns(sample_of(outlines), settings.similarity)
+    patterns = learn_patterns(samples_of(outlines), settings.similarity)
     articles = extract_articles(outlines, documents.sort_by("id"), patterns, settings)
     return {row["id"]: row["body"] for row in articles.to_pylist()}
 

@@ -7,11 +7,11 @@ from webmill.engine import Counters, Job, Plan, Run, Step, Table, named
 from webmill.index import attributes
 from webmill.index.tables import DOCUMENTS, ORIGINS, PAGES, SEGMENTS
 from webmill.layout.settings import TemplateSettings
-from webmill.layout.tables import OUTLINES, TEMPLATES
+from webmill.layout.tables import OUTLINES, SAMPLES, TEMPLATES
 from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.settings import RefreshSettings
 
-from ..layout.templates import EARLIER_OUTLINES, LEARN, OUTLINE
+from ..layout.templates import EARLIER_OUTLINES, LEARN, OUTLINE, TAKE_SAMPLES
 from ..sources.unchanged import EARLIER_ORIGINS
 from . import survey
 from .segment import EARLIER, STORE
@@ -36,8 +36,9 @@ def plan(run: Run) -> Plan:
     if not same_documents and (sampled["_outlined"] or run.parts(OUTLINES)):
         yield OUTLINE
     run.bind(TEMPLATES, [])
-    if run.parts(OUTLINES) and run.settings(TemplateSettings).learn:
-        yield LEARN
+    yield TAKE_SAMPLES
+    if run.parts(SAMPLES) and run.settings(TemplateSettings).learn:
+        yield LEARN.step_for(run)
     same_templates = run.parts(TEMPLATES) == run.previous(TEMPLATES)
     if same_documents and same_templates:
         for table in EARLIER:
@@ -85,9 +86,10 @@ def rows_before(run: Run, table: Table) -> int:
 JOB = Job(
     *survey.STEPS,
     OUTLINE,
-    LEARN,
+    TAKE_SAMPLES,
+    *LEARN,
     STORE,
     plan=plan,
     needs=["crawl", "read"],
-    writes=[*STORE.writes, SEGMENTS, CENSUS, OUTLINES, TEMPLATES],
+    writes=[*STORE.writes, SEGMENTS, CENSUS, OUTLINES, SAMPLES, TEMPLATES],
 )

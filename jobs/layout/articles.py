@@ -12,7 +12,7 @@ from webmill.layout.patterns import learn_patterns
 from webmill.layout.settings import ArticleSettings
 from webmill.layout.tables import ARTICLES, OUTLINES, PATTERNS
 
-from .templates import SAMPLED
+from .learning import by_layout
 
 TEXTS = PAGES.only("id", "url", "title", "text")
 
@@ -31,14 +31,7 @@ def extract_segment(outlines: pa.Table, task: Task) -> pa.Table:
     return articles
 
 
-FOLD = Step(
-    "fold",
-    reads=SAMPLED,
-    map=lambda outlines, task: sample_of(outlines),
-    key="layout",
-    reduce=fold_clusters,
-    writes=[PATTERNS],
-)
+FOLD = by_layout("fold", fold_clusters, PATTERNS)
 EXTRACT = Step(
     "extract",
     reads=OUTLINES.only("id", "layout", "boxes", "published"),
@@ -55,8 +48,8 @@ def plan(run: Run) -> Plan:
     if not run.rows(OUTLINES):
         run.note("no page is HTML")
         return
-    yield FOLD
+    yield FOLD.step_for(run)
     yield EXTRACT
 
 
-JOB = Job(FOLD, EXTRACT, plan=plan, needs=["pages"], reads=[TEXTS], writes=[ARTICLES, PATTERNS])
+JOB = Job(*FOLD, EXTRACT, plan=plan, needs=["pages"], reads=[TEXTS], writes=[ARTICLES, PATTERNS])

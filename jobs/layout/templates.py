@@ -11,15 +11,15 @@ from webmill.engine import Step, Task
 from webmill.index.tables import DOCUMENTS, SEGMENTS
 from webmill.layout.outlines import outlines_of, sample_of, samples_of
 from webmill.layout.removal import blocks_of
-from webmill.layout.tables import OUTLINES, TEMPLATES
+from webmill.layout.tables import OUTLINES, SAMPLES, TEMPLATES
 from webmill.layout.templates import learn
 from webmill.refresh.origins import is_unchanged, without_forgotten
 from webmill.refresh.settings import PageSettings
 
 from ..index.winners import in_order_of_ids, take_rows
+from .learning import by_layout
 
 EARLIER_OUTLINES = replace(OUTLINES, name="overlapping_outlines")
-SAMPLED = OUTLINES.only("id", "layout", "section", "digest", "boxes")
 MARKUP = DOCUMENTS.only(
     *("id", "url", "source", "origin", "captured_at", "is_stored"),
     *("language", "digest", "blocks", "boxes", "published"),
@@ -37,7 +37,7 @@ def outline_segment(documents: pa.Table, task: Task) -> pa.Table | None:
         task.keep(EARLIER_OUTLINES, OUTLINES)
         return None
     kept = task.read(EARLIER_OUTLINES, pc.field("id").isin(whole(ids)))
-    return (pa.concat_tables([kept, fresh]).sort_by("id") if len(kept) else fresh).combine_chunks()
+    return pa.concat_tables([kept, fresh]).sort_by("id") if len(kept) else fresh
 
 
 def learnt_blocks(pages: pa.Table, task: Task) -> pa.Array:
@@ -61,11 +61,10 @@ OUTLINE = Step(
     aligned=[EARLIER_OUTLINES],
     writes=[OUTLINES],
 )
-LEARN = Step(
-    "learn templates",
-    reads=SAMPLED,
-    map=lambda outlines, task: samples_of(outlines),
-    key="layout",
-    reduce=lambda samples, task: learn(sample_of(samples)),
-    writes=[TEMPLATES],
+TAKE_SAMPLES = Step(
+    "sample outlines",
+    reads=OUTLINES.only("id", "layout", "section", "digest", "boxes"),
+    reduce=lambda outlines, task: samples_of(outlines),
+    writes=[SAMPLES],
 )
+LEARN = by_layout("learn templates", lambda samples, task: learn(sample_of(samples)), TEMPLATES)

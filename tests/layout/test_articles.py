@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from tests.html.test_walk import tag_soup
 from tests.layout.sites import documents, framed, prose
 from webmill.layout.articles import extract_articles
-from webmill.layout.outlines import outlines_of, sample_of
+from webmill.layout.outlines import outlines_of, samples_of
 from webmill.layout.patterns import clusters, learn_patterns
 from webmill.layout.settings import ArticleSettings
 from webmill.layout.shapes import likeness, shape_of_html
@@ -19,7 +19,7 @@ from webmill.layout.shapes import likeness, shape_of_html
 def articles(pages, urls=None):
     parsed, settings = documents(pages, urls), ArticleSettings()
     outlines = outlines_of(parsed)
-    patterns = learn_patterns(sample_of(outlines), settings.similarity)
+    patterns = learn_patterns(samples_of(outlines), settings.similarity)
     return extract_articles(outlines, parsed, patterns, settings).to_pylist()
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.html.test_walk import tag_soup
 from tests.layout.sites import MENU, NOTICE, documents, framed, prose
 from webmill.index.spans import main_text
-from webmill.layout.outlines import SAMPLE_PAGES, outlines_of, sample_of, samples_of
+from webmill.layout.outlines import SAMPLE_PAGES, SECTION_PAGES, outlines_of, sample_of, samples_of
 from webmill.layout.removal import blocks_of
 from webmill.layout.templates import learn
 from webmill.text.fields import Field
@@ -123,10 +123,11 @@ def test_batches_change_nothing(monkeypatch):
 
 def test_the_sample_of_samples_is_the_sample():
     outlines = outlines_of(documents([framed(prose(n % 90)) for n in range(200)]))
-    pieces = [sample_of(outlines.slice(start, 70)) for start in (140, 0, 70)]
-    whole = sample_of(outlines)
+    pieces = [samples_of(outlines.slice(start, 70)) for start in (140, 0, 70)]
+    whole = sample_of(samples_of(outlines))
     assert sample_of(pa.concat_tables(pieces)) == whole
-    assert len(set(whole["digest"].to_pylist())) == len(whole) == SAMPLE_PAGES
+    assert len(set(whole["digest"].to_pylist())) == SAMPLE_PAGES
+    assert len(whole) == SAMPLE_PAGES + SECTION_PAGES
 
 
 def fields_by_byte(blocks):

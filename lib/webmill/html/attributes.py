@@ -56,15 +56,15 @@ def attribute(node: int, name: int) -> tuple[int, int]:
 
 
 @inline
-def read_attributes(node: int) -> tuple[int, int]:
-    """The traits that an element's attributes give it, and the key of its first class."""
+def read_attributes(node: int, is_block: bool) -> tuple[int, int]:
+    """The traits that an element's attributes give it, and the key of a block's first class."""
     traits, first_class, each = 0, 0, lexbor.first_attribute(node)
     while each:
         name = key_of(lexbor.name_of(each))
         if _TABLE[_slot(name), 0]:
             address, length = lexbor.value_of(each)
-            first_class = _stem(address, length) if name == CLASS else first_class
-            if name in (CLASS, ID):
+            if is_block and name in (CLASS, ID):
+                first_class = _stem(address, length) if name == CLASS else first_class
                 traits |= _traits_of_parts(address, length)
             word = name
             for at in range(length + 1):
@@ -79,12 +79,12 @@ def read_attributes(node: int) -> tuple[int, int]:
 @inline
 def _traits_of_parts(address: int, length: int) -> int:
     """A part is a run of letters, and ends where a capital follows a small one."""
-    traits, part, was_small = 0, PART, False
+    traits, part, was_small = 0, signed(PART), False
     for at in range(length + 1):
         byte = signed(load_byte(address + at)) if at < length else 0
         is_letter, is_small = SMALL_A <= byte | LOWER_CASE <= SMALL_Z, SMALL_A <= byte <= SMALL_Z
         if not is_letter or (was_small and not is_small):
-            traits, part = traits | _TABLE[_slot(part), 1], PART
+            traits, part = traits | _TABLE[_slot(part), 1], signed(PART)
         part, was_small = part * MULTIPLIER + (byte | LOWER_CASE) if is_letter else part, is_small
     return traits
 

@@ -90,7 +90,7 @@ WORD_TRAITS = {
     "aria-hidden": {HIDDEN: "true"},
     "type": {IS_DATA: "application/json", IS_DATA | IS_LINKED_DATA: "application/ld+json"},
 }
-# The parts of a class or an id, such as "share" in post-share-bar or postShareBar.
+# The parts of a block's class or id, such as "share" in post-share-bar or postShareBar.
 PART_TRAITS = {
     STORY: "article body content entry post story text",
     CLUTTER: """ad ads advert advertisement advertising author banner bio breadcrumb breadcrumbs

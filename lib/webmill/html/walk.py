@@ -2,7 +2,7 @@
 
 from webmill.html import elements as element
 from webmill.html.attributes import attribute, key, key_of, read_attributes
-from webmill.html.boxes import NO_BOX, add_text, close_boxes, move_text_down, open_box
+from webmill.html.boxes import NO_BOX, close_boxes, open_box
 from webmill.html.lexbor import first_child, next_sibling, parent, tag_of, text_of
 from webmill.kernel import Array, inline, kernel, load_byte, signed, unsigned
 from webmill.text.fields import Field
@@ -40,6 +40,7 @@ def walk(
     """
     size = block_count = value_size = note_count = box_count = depth = signed(0)
     node, line = first_child(document), signed(NO_BOX)  # line is the box that takes text
+    loose, unnamed = signed(element.TEXT_NODE), signed(0)
     while True:
         tag = min(tag_of(node), element.CUSTOM_TAG)
         traits, note, following = _passed_on(path[depth - 1, TRAITS]) if depth else 0, -1, 0
@@ -51,12 +52,18 @@ def walk(
         if tag == element.TEXT_NODE:
             shown = text_of(node)
         elif tag >= element.FIRST_ELEMENT:
-            given, name = read_attributes(node)
+            given, name = read_attributes(node, element.TRAITS[tag] & element.BLOCK != 0)
             traits = _traits(traits | element.TRAITS[tag] | given)
             if traits & element.BLOCK:
                 size = _end_line(text, size)
                 if line == box != NO_BOX and boxes[box]["size"] < size:
-                    move_text_down(boxes, box, path[depth - 1, TRAITS] & element.INHERITED)
+                    # The text so far moves to a leaf of its own.
+                    hints, start = (
+                        boxes[box]["hints"] & element.INHERITED,
+                        signed(boxes[box]["size"]),
+                    )
+                    open_box(boxes, box_count, box, loose, unnamed, hints, start)
+                    boxes[box_count]["linked"], boxes[box]["linked"] = boxes[box]["linked"], 0
                     box_count += 1
                 # The classes of a whole page tell what it is about more than how it is laid out.
                 name *= traits & element.WHOLE_PAGE == 0
@@ -81,11 +88,9 @@ def walk(
             if size > start:
                 block_count = _continue_block(blocks, block_count, start, _field(traits))
                 if line == NO_BOX:
-                    open_box(
-                        boxes, box_count, box, signed(element.TEXT_NODE), signed(0), traits, start
-                    )
+                    open_box(boxes, box_count, box, loose, unnamed, traits, start)
                     line, box_count = box_count, box_count + 1
-                add_text(boxes, line, text, start, size, traits & element.LINKED != 0)
+                boxes[line]["linked"] += (size - start) * (traits & element.LINKED != 0)
         path[depth, TRAITS], path[depth, NOTE], path[depth, BOX] = traits, note, box
         depth += following != 0
 
@@ -100,7 +105,7 @@ def walk(
             if not following and depth == 0:
                 size -= size > 0 and text[size - 1] <= SPACE
                 blocks[max(block_count - 1, 0), END] = size
-                close_boxes(boxes, box_count, size)
+                close_boxes(boxes, box_count, text, size)
                 return size, block_count, value_size, note_count, box_count * (size > 0)
             if not following:
                 node, depth = parent(node), depth - 1

@@ -12,7 +12,7 @@ from webmill.kernel import Array
 from webmill.layout.tables import OUTLINES
 from webmill.section import MB
 
-SAMPLE_PAGES = 32
+SAMPLE_PAGES, SECTION_PAGES = 32, 12
 _HOST = r"^(?i:https?)://(?P<host>[^/?#]+)"
 _FOLDER = r"^(?:\w+://[^/]*/|/)?(?P<folder>(?:[^/?]*/)?)"
 BATCH_BYTES = 8 * MB
@@ -24,7 +24,8 @@ def outlines_of(documents: pa.Table) -> pa.Table:
     Whatever a generator puts first, it puts in the same place on every page. A section is those
     pages of a layout that are in one of the site's top folders.
     """
-    documents = documents.filter(pc.greater(pc.binary_length(documents["boxes"]), 0))
+    is_html = numbers(pc.binary_length(documents["boxes"]).fill_null(0)) > 0
+    documents = (documents if is_html.all() else documents.filter(is_html)).combine_chunks()
     hosts = pc.struct_field(pc.extract_regex(documents["url"], _HOST), "host")
     sites = pc.coalesce(hosts, documents["source"]).fill_null("")
     names = hash_strings(join(sites, documents["language"], separator=" "))
@@ -47,29 +48,29 @@ def _first_paths(documents: pa.Table) -> Array:
     return np.asarray(boxes["path"][lines[np.searchsorted(lines, starts)]])
 
 
-def sample_of(outlines: pa.Table) -> pa.Table:
+def samples_of(outlines: pa.Table) -> pa.Table:
+    """The rows of `layout_samples`, in which a section counts as one more layout."""
+    pages = outlines.select(["id", "digest", "boxes"]).combine_chunks()
+    twice = (
+        pages.append_column("layout", outlines[name]).append_column(
+            "is_section", pa.repeat(name == "section", len(pages))
+        )
+        for name in ("layout", "section")
+    )
+    return pa.concat_tables(map(sample_of, twice))
+
+
+def sample_of(samples: pa.Table) -> pa.Table:
     """Of each layout, the different pages whose ids have the lowest hashes, layout by layout.
 
     The sample of some samples is the sample of all their pages.
     """
-    layouts = numbers(outlines["layout"])
-    order = np.lexsort([hash_strings(outlines["id"]), layouts])
-    order = order[first_rows(mixed(layouts, numbers(outlines["digest"].fill_null(0)))[order])]
+    layouts = numbers(samples["layout"])
+    order = np.lexsort([hash_strings(samples["id"]), layouts])
+    order = order[first_rows(mixed(layouts, numbers(samples["digest"].fill_null(0)))[order])]
     places = np.arange(len(order)) - np.searchsorted(layouts[order], layouts[order])
-    return outlines.take(order[places < SAMPLE_PAGES])
-
-
-def samples_of(outlines: pa.Table) -> pa.Table:
-    """The samples of the layouts, and those of the sections as if they were layouts."""
-    pages = outlines.select(["id", "digest", "boxes"])
-    return pa.concat_tables(
-        sample_of(
-            pages.append_column("layout", outlines[name]).append_column(
-                "is_section", pa.repeat(name == "section", len(pages))
-            )
-        )
-        for name in ("layout", "section")
-    )
+    wanted = np.where(numbers(samples["is_section"]), SECTION_PAGES, SAMPLE_PAGES)
+    return samples.take(order[places < wanted[order]])
 
 
 def in_batches(outlines: pa.Table) -> list[pa.Table]:

@@ -26,6 +26,7 @@ from webmill.table import BYTES
 
 def learn_patterns(sample: pa.Table, similarity: float) -> pa.Table:
     """The rows of `patterns` for a sample that is in the order of its layouts."""
+    sample = sample.filter(~numbers(sample["is_section"]))
     _, counts = np.unique(numbers(sample["layout"]), return_counts=True)
     sample, counts = sample.filter(np.repeat(counts > 1, counts)), counts[counts > 1]
     shapes = shapes_of(Forest(sample["boxes"]))

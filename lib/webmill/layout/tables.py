@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from webmill.index.tables import DOCUMENTS
+from webmill.section import MB
 from webmill.table import STRING, Table
 
 OUTLINES = Table(
@@ -11,9 +12,17 @@ OUTLINES = Table(
     | {name: DOCUMENTS.columns[name] for name in ("digest", "blocks", "boxes", "published")},
     internal=True,
     repetitive=("site",),
+    row_group_bytes=MB,
     compression="lz4",
 )
 """What the markup of each HTML page says, in the segments of `pages`. No template is applied."""
+
+SAMPLES = Table(
+    "layout_samples",
+    {**OUTLINES.only("id", "digest", "boxes", "layout").columns, "is_section": pa.bool_()},
+    internal=True,
+)
+"""Each segment's sample of each layout and section. It is kept so that few are taken again."""
 
 TEMPLATES = Table(
     "templates", {"layout": pa.int64(), "line": pa.int64(), "depth": pa.int32()}, internal=True

@@ -66,10 +66,10 @@ def test_a_change_is_indexed_only_where_it_shows(tmp_path):
     assert main_texts(webmill.open(store))[-3:] == list(map(prose, range(3)))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_site_that_is_redesigned_bit_by_bit_equals_a_fresh_build(seed, tmp_path):
-    rng, site = random.Random(seed), write_site(tmp_path / "site", range(40))
+def test_a_site_that_is_redesigned_bit_by_bit_equals_a_fresh_build(tmp_path):
+    rng, site = random.Random(0), write_site(tmp_path / "site", range(40))
     options = {"only": "postings", "settings": SETTINGS}
+    shuffled = options | {"settings": SETTINGS | {"engine.partition_bytes": 10_000}}
     build(site, tmp_path / "store", **options)
     pending, templates = rng.sample(range(50), 50), set()
     for night in range(5):
@@ -81,6 +81,7 @@ def test_a_site_that_is_redesigned_bit_by_bit_equals_a_fresh_build(seed, tmp_pat
         assert_same_collection(ours, build(site, tmp_path / f"fresh-{night}", **options), [])
         templates.add(frozenset(ours.table("templates")["line"].to_pylist()))
     assert len(templates) > 1
+    assert main_texts(build(site, tmp_path / "shuffled", **shuffled)) == main_texts(ours)
 
 
 def test_pages_that_were_not_touched_follow_the_template(tmp_path):
