@@ -34,7 +34,7 @@ def prune(segment: Segment, settings: PostingsSettings) -> Pruned:
     pages = np.repeat(span_pages, end - first)
     is_significant, df = significant(terms, pages, settings.significance)
 
-    starts_sentence = _starts_sentence(segment)[order]
+    starts_sentence = starts_sentence(segment)[order]
     sentences, firsts = np.cumsum(starts_sentence) - 1, np.flatnonzero(starts_sentence)
     pairs = np.unique((sentences << 32 | terms)[is_significant])
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(firsts)))
@@ -63,7 +63,7 @@ def significant(terms: Array, pages: Array, share: float) -> tuple[Array, Array]
     return (scores >= share * tenth_or_last[term])[posting_of], df
 
 
-def _starts_sentence(segment: Segment) -> Array:
+def starts_sentence(segment: Segment) -> Array:
     """A sentence ends with its span or its line, or at a full stop, "!" or "?" before a space."""
     text, tokens = segment.text, segment.tokens
     is_end = text == ord("\n")
