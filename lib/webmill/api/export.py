@@ -14,9 +14,9 @@ from pyarrow import fs
 
 from webmill.api.export_rows import write_csv, write_jsonl, write_parquet
 from webmill.api.export_warc import write_warc
+from webmill.api.reader import View
 from webmill.api.settings import PathLike
 from webmill.api.sql import stream_query
-from webmill.copies.tables import COPIES
 from webmill.crawl.tables import RESPONSES
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.sources.files import on_s3
@@ -24,7 +24,6 @@ from webmill.sources.formats import compression_of, suffix_of
 from webmill.store import s3
 from webmill.store.folder import Folder
 from webmill.store.kept import open_newest
-from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot
 
 STANDARD_OUTPUT = "-"
@@ -60,7 +59,7 @@ def export(
     compression = compression_of(out)
     with stream_query(folder, snapshot, query) as rows, _created(out, folder, overwrite) as file:
         if distinct:
-            rows = _without_copies(rows, folder, snapshot, is_selection=sql is not None)
+            rows = _without_copies(rows, View(folder, snapshot, {}), is_selection=sql is not None)
         if kind == "warc" and compression == "gzip":  # a member a record, so that readers can seek
             return write_warc(rows, file, gzip=True)
         if not compression:
@@ -95,14 +94,12 @@ def _query(snapshot: Snapshot, kind: str, table: str | None, sql: str | None) ->
 
 
 def _without_copies(
-    rows: pa.RecordBatchReader, folder: Folder, snapshot: Snapshot, *, is_selection: bool
+    rows: pa.RecordBatchReader, view: View, *, is_selection: bool
 ) -> pa.RecordBatchReader:
-    from webmill.api.export_distinct import one_of_each_group  # which loads Numba
+    from webmill.api.copy_view import read_copies  # Numba takes a moment to load
+    from webmill.api.export_distinct import one_of_each_group
 
-    if COPIES.name not in snapshot.tables:
-        raise WebmillError(f"{folder.location} has no table of copies: build it with webmill run")
-    copies = read_parts(folder, COPIES.only("id", "group_id"), snapshot.tables[COPIES.name])
-    return one_of_each_group(rows, copies.combine_chunks(), is_selection=is_selection)
+    return one_of_each_group(rows, read_copies(view), is_selection=is_selection)
 
 
 @contextmanager

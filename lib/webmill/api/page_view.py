@@ -33,9 +33,6 @@ class PageView:
         titles = [self._pages.heading(page)[1] for page in pages.tolist()]
         return self.places.take(pages).append_column("title", pa.array(titles, STRING))
 
-    def text(self, page: int) -> str:
-        return str(self._pages.value(page, "text").as_py())
-
 
 def each_part(view: View, table: Table) -> Iterator[pa.Table]:
     """A table that need not fit in memory, a part at a time."""

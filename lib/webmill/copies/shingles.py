@@ -69,9 +69,14 @@ def words_of(texts: Column, *, with_extents: bool = False) -> Tokens:
     return tokenise(*buffers(texts), is_query=True, with_extents=with_extents)
 
 
+def codes_of(words: Tokens, stemmer: str) -> Array:
+    """A hash of each spelling's term."""
+    return hash_strings(pa.array(terms_of(words.words, stemmer), STRING))
+
+
 def shingle(words: Tokens, width: int) -> Shingles:
     """In the order of the text. A text of fewer words than the width is one shingle."""
-    codes = hash_strings(pa.array(terms_of(words.words, "none"), STRING))
+    codes = codes_of(words, "none")
     sizes = np.diff(words.offsets)
     offsets = offsets_of(np.maximum(sizes - width + 1, sizes > 0))
     hashes = np.empty(offsets[-1], np.uint64)

@@ -2,14 +2,13 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from webmill.section import Section
+from webmill.section import ONE_OR_MANY, Section
 
 Measure = Literal["cocitation", "coupling", "amsler"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 MAX_DEGREE = 1000
-ONE_OR_MANY = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class PageRankSettings(Section):

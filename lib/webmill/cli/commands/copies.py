@@ -1,0 +1,56 @@
+"""webmill copies"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option
+
+import webmill
+from webmill.cli import options
+from webmill.cli.tables import print_table
+from webmill.cli.text import print_json
+from webmill.errors import UsageError
+
+
+def copies(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Text, HTML, Markdown or PDF; - is standard input."),
+    ] = None,
+    page: Annotated[
+        str | None, Option("--of", metavar="PAGE", help="List the copies of this id or URL.")
+    ] = None,
+    sites: Annotated[bool, Option("--sites", help="List the sites that are replicas.")] = False,
+    min_share: Annotated[
+        float, Option(metavar="SHARE", help="A file is copied if this much of it is.")
+    ] = 0.1,
+    others: Annotated[
+        bool, Option("--others", help="If a file is in the store, leave its own page out.")
+    ] = False,
+    store: options.Store = "store",
+    k: Annotated[
+        int, Option("-k", metavar="N", min=1, help="The most sources, copies or groups.")
+    ] = 10,
+    as_json: options.AsJson = False,
+) -> None:
+    """Find the sources of documents. Without any, list the largest groups of copies."""
+    if bool(files) + (page is not None) + sites > 1:
+        raise UsageError("give either FILE, --of or --sites")
+    collection = webmill.open(store)
+    if page is not None:
+        rows = collection.copies_of(page, k)
+        print_table(rows if as_json else rows.drop_columns("url"), as_json, "It has no copies.")
+    elif sites:
+        rows = collection.replicas().sort_by([("score", "descending")])
+        print_table(rows, as_json, "No site is a replica.")
+    elif not files:
+        print_table(collection.copy_groups(k), as_json, "No page has a copy.")
+    else:
+        from webmill.cli.findings import print_findings
+
+        for file in files:
+            findings = collection.sources_of_file(file, k, min_share=min_share, others=others)
+            if as_json:
+                print_json({"file": file} | asdict(findings))
+            else:
+                print_findings(file, findings)
