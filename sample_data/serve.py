@@ -4,6 +4,7 @@ python sample_data/serve.py              print the root URLs and serve until Ctr
 python sample_data/serve.py COMMAND ...  run COMMAND with the root URLs appended
 """
 
+import re
 import subprocess
 import sys
 import threading
@@ -12,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote, urlencode
 
 SITES = ("mills", "grains", "bakery")
 # Only these kinds of file are served, which leaves out _redirects.
@@ -22,6 +23,7 @@ CONTENT_TYPES = {
     ".txt": "text/plain",
     ".xml": "application/xml",
 }
+RESULTS_PER_PAGE = 5
 POLL_SECONDS = 0.02  # stopping a server waits this long at most
 
 
@@ -42,6 +44,26 @@ class Site(ThreadingHTTPServer):
         self.redirects = dict(line.split() for line in lines if line.strip())
         super().__init__(("127.0.0.1", 0), Handler)
 
+    def search(self, query: str) -> str:
+        """A page of the pages whose main text has all the words of the parameter q."""
+        asked = dict(parse_qsl(query))
+        words = set(re.findall(r"\w+", asked.get("q", "").lower()))
+        start = int(asked["start"]) if re.fullmatch(r"[0-9]{1,6}", asked.get("start", "")) else 0
+        items = []
+        for path, file in sorted(self.files.items()):
+            html = file.read_text(encoding="utf-8")
+            page = re.search(r"<title>(.*?)</title>.*<main>(.*)</main>", html, re.DOTALL)
+            text = re.sub(r"<[^>]*>", " ", page[2]).lower() if page else ""
+            if page and words and words <= set(re.findall(r"\w+", text)):
+                items.append(f'<li><a href="{path.removesuffix("index.html")}">{page[1]}</a>')
+        end = start + RESULTS_PER_PAGE
+        onward = urlencode(asked | {"start": end}).replace("&", "&amp;")
+        return (
+            '<!DOCTYPE html><title>Search</title><nav><a href="/">Home</a></nav>'
+            f"<p>{len(items)} found<ol>{''.join(items[start:end])}</ol>"
+            + (f'<a href="?{onward}">Next</a>' if end < len(items) else "")
+        )
+
 
 class Handler(BaseHTTPRequestHandler):
     server: Site
@@ -50,7 +72,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path = unquote(self.path.partition("?")[0])
-        if target := self.server.redirects.get(path):
+        if path == "/search":
+            page = self.server.search(self.path.partition("?")[2])
+            self.reply(HTTPStatus.OK, {"Content-Type": "text/html; charset=utf-8"}, page.encode())
+        elif target := self.server.redirects.get(path):
             self.reply(HTTPStatus.MOVED_PERMANENTLY, {"Location": target})
         elif file := self.server.files.get(f"{path}index.html" if path.endswith("/") else path):
             text = file.read_text(encoding="utf-8")

@@ -51,6 +51,10 @@ def scope_for(found: pa.Table, task: Task) -> Scope:
     return Scope(seeds["url"].filter(pc.is_in(seeds["site"], sites)).to_pylist(), settings)
 
 
+def with_reason(rows: pa.Table, state: State, reason: str) -> pa.Table:
+    return with_state(rows, state).append_column("reason", pa.repeat(reason, len(rows)))
+
+
 def with_state(rows: pa.Table, state: State) -> pa.Table:
     return rows.append_column("state", pa.repeat(state.value, len(rows)))
 

@@ -17,7 +17,7 @@ from .expand import scope_for
 from .parse import scope_rows
 
 MOVES = EARLIER_URLS.only("url", "kind", "location")
-OWN_SCOPE = (Kind.SITEMAP, *tables.BEYOND_SCOPE)
+OWN_SCOPE = (Kind.SITEMAP, Kind.EXAMPLE, *tables.BEYOND_SCOPE)
 
 
 def follow_seeds(moves: pa.Table, task: Task) -> dict[str, object]:

@@ -8,6 +8,8 @@ from webmill.crawl import tables
 from webmill.crawl.buckets import buckets_of, host_of, hosts_of
 from webmill.crawl.contents import Contents, Row
 from webmill.crawl.links import follow_links
+from webmill.crawl.messages import Request, request_rows
+from webmill.crawl.orders import URGENT
 from webmill.crawl.scope import site_of
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
@@ -21,14 +23,27 @@ from .canonical import VARIANTS
 
 
 def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
-    settings = task.settings(CrawlSettings)
-    contents, rows = Contents(settings), responses.drop_columns("body").to_pylist()
+    return requests_from(*read_responses(responses, task), task)
+
+
+def contents_of(responses: pa.Table, task: Task) -> tuple[Contents, list[Row]]:
+    contents = Contents(task.settings(CrawlSettings))
+    rows = responses.drop_columns("body").to_pylist()
     for row, body in zip(rows, responses["body"], strict=True):
         contents.add(row, body.as_py())
-    pages = contents.pages()
+    return contents, rows
+
+
+def read_responses(
+    responses: pa.Table, task: Task, with_places: bool = False
+) -> tuple[pa.Table, Contents]:
+    """Store all that the responses tell, and return their pages, whose links are yet to follow."""
+    settings = task.settings(CrawlSettings)
+    contents, rows = contents_of(responses, task)
+    pages = contents.pages(with_places)
     store_documents(pages, rows, task)
 
-    logged = [row for row in rows if row["kind"] != Kind.ROBOTS]
+    logged = [row | {"round": task.params["round"]} for row in rows if row["kind"] != Kind.ROBOTS]
     task.emit(tables.URL_LOG, pa.Table.from_pylist(logged, tables.URL_LOG.schema))
     moved = [row for row in rows if row["location"] not in (None, row["url"])]
     # The crawl goes on from where a seed lands.
@@ -37,7 +52,7 @@ def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
 
     names, targets = [row["url"] for row in moved], [row["location"] for row in moved]
     task.emit(ALIASES, {"name": names, "leads_to": targets})
-    return requests_from(pages, contents, task)
+    return pages, contents
 
 
 def requests_from(pages: pa.Table, contents: Contents, task: Task) -> pa.Table:
@@ -77,6 +92,12 @@ def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
 def scope_rows(seeds: list[str], is_named: bool, settings: CrawlSettings) -> dict[str, object]:
     sites = [site_of(host_of(seed), settings) for seed in seeds]
     return {"url": seeds, "site": sites, "is_named": [is_named] * len(seeds)}
+
+
+def urgent(requests: list[Request], task: Task) -> pa.Table:
+    """As rows of `discovered` that go before any link."""
+    rows = request_rows(requests).append_column("score", pa.repeat(URGENT, len(requests)))
+    return in_buckets(tables.DISCOVERED.conform(rows), task)
 
 
 def in_buckets(requests: pa.Table, task: Task) -> pa.Table:

@@ -34,14 +34,17 @@ def replay(copies: pa.Table, task: Task) -> pa.Table | None:
     if not len(copies):
         return None
     copies = copies.sort_by("url")
-    task.emit(tables.URL_LOG, copies.filter(pc.field("kind") != Kind.ROBOTS.value))
+    logged = copies.filter(pc.field("kind") != Kind.ROBOTS.value)
+    rounds = pa.repeat(task.params["round"], len(logged))
+    task.emit(tables.URL_LOG, logged.append_column("round", rounds))
     origins = task.read(BEFORE[ORIGINS], pc.field("is_stored"))
     rows = find_sorted(copies["url"], origins["id"])
     origins = origins.take(pa.array(rows, mask=rows < 0))
     is_same = pc.equal(origins["origin"], origins_of(copies["body_hash"], task.params["code"]))
     is_same = pc.and_not(is_same, copies["has_new_directives"].fill_null(False)).fill_null(False)
+    is_same = numbers(is_same) & task.params["passes_on"]
     # With its response lost, a page can only stay as it is.
-    is_same = numbers(is_same) | ((rows >= 0) & numbers(copies["part"].is_null()))
+    is_same |= (rows >= 0) & numbers(copies["part"].is_null())
 
     wanted, pages = copies.filter(~is_same), copies.filter(is_same)
     task.emit(WANTED, wanted)

@@ -1,17 +1,17 @@
 """Crawl from the seeds, round by round, until the frontier is empty or the budget is spent."""
 
-from collections import Counter
 from collections.abc import Generator, Sequence
+from functools import partial
 from math import ceil
 from time import monotonic
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from webmill import urls
 from webmill.crawl import tables
 from webmill.crawl.buckets import domain_of, host_of
-from webmill.crawl.messages import Request, request_rows
-from webmill.crawl.orders import URGENT
+from webmill.crawl.messages import Request
 from webmill.crawl.parameters import Parameters
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
@@ -21,10 +21,12 @@ from webmill.graph.tables import REDIRECTS
 from webmill.index.tables import DOCUMENTS
 from webmill.refresh.settings import RefreshSettings
 
+from ..optional import OptionalSteps
 from . import canonical, copies, gather, offline, outages, recall
 from .expand import ABANDON, EXPAND, choose_runs_to_merge
 from .fetch import FETCH
-from .parse import PARSE, in_buckets, scope_rows
+from .parse import PARSE, scope_rows, urgent
+from .policy import Policy, choose_policy
 from .report import FIND_LOOPS, LIST_REDIRECTS, LIST_URLS, what_limited
 
 
@@ -37,15 +39,14 @@ def survey_seeds(seeds: pa.Table, task: Task) -> dict[str, object]:
 
 
 def seed_requests(scope: pa.Table, task: Task) -> pa.Table:
-    rows = request_rows([Request(url, Kind.SEED) for url in scope["url"].to_pylist()])
-    rows = rows.append_column("score", pa.repeat(URGENT, len(rows)))
-    return in_buckets(tables.DISCOVERED.conform(rows), task)
+    seeds = scope.filter(pc.field("is_named") & (pc.field("site") != ""))["url"]
+    return urgent([Request(url, Kind.SEED) for url in seeds.to_pylist()], task)
 
 
 SURVEY = Step(
     "survey", reads=tables.SEEDS, partitions=1, reduce=survey_seeds, writes=[tables.SCOPE]
 )
-INJECT = Step("inject", reads=tables.SCOPE, map=seed_requests, writes=[tables.DISCOVERED])
+INJECT = Step("inject", reads=tables.SCOPE, map=seed_requests, appends=[tables.DISCOVERED])
 
 
 def plan(run: Run) -> Plan:
@@ -54,15 +55,24 @@ def plan(run: Run) -> Plan:
     surveyed = yield SURVEY
     buckets = ceil(surveyed["_domains"] / run.settings(CrawlSettings).domains_per_bucket)
     yield from copies.look_up(run, buckets)
-    if run.settings(RefreshSettings).fetch is False and run.rows(copies.EARLIER_URLS):
+    is_offline = run.settings(RefreshSettings).fetch is False and run.rows(copies.EARLIER_URLS) > 0
+    policy, totals = choose_policy(run, buckets, is_offline), Counters()
+    if is_offline:
         yield offline.LAND
+        yield from policy.prepare(partial(walk, totals))
         yield offline.KEEP_ALL
-        yield from read_round(run, buckets, 0, [])
-        yield from finish(run)
+        yield from read_round(policy, [])
+        yield from finish(policy)
         return
 
-    totals = yield from crawl(run, buckets)
-    listed = yield from finish(run)
+    started = monotonic()
+    yield from policy.prepare(partial(walk, totals))
+    if totals["rounds"]:  # the examples are pages of the crawl too
+        yield from parse_since(policy, [])
+    yield INJECT.using(buckets=buckets)
+    yield from walk(totals, policy)
+    run.note(what_limited(totals, monotonic() - started))
+    listed = yield from finish(policy)
     if not totals["_answers"]:
         failure = f"no seed could be fetched: {'; '.join(named('_reason', listed))}"
         if not run.rows(copies.EARLIER_URLS):
@@ -72,41 +82,57 @@ def plan(run: Run) -> Plan:
         yield from outages.judge(run)
 
 
-def crawl(run: Run, buckets: int) -> Generator[Step, Counters, Counters]:
-    max_pages, started = run.settings(CrawlSettings).max_pages, monotonic()
-    totals: Counters = Counter()
-    yield INJECT.using(buckets=buckets)
-    expanded = yield EXPAND.using(buckets)
-    while run.rows(tables.DUE) and (budget := max_pages - totals["pages"]) > 0:
-        known = totals["pages"] + max(expanded["_waiting"], run.rows(tables.DUE))
-        run.progress(totals["pages"], min(known, max_pages))
-        busy = sorted({part.partition for part in run.parts(tables.DUE)})
-        idle_hosts = [part for part in run.parts(tables.HOSTS) if part.partition not in busy]
-        before = [*run.parts(tables.RESPONSES), *run.parts(tables.LOOSE_RESPONSES)]
-        totals.update((yield FETCH.using(budgets=share_out(budget, busy))), rounds=1)
-        run.bind(tables.HOSTS, run.parts(tables.HOSTS) + idle_hosts)
-        yield from read_round(run, buckets, totals["rounds"], before)
-        choose_runs_to_merge(run)
-        expanded = yield EXPAND.using(buckets)
-        yield from gather.gather(run)
-    run.note(what_limited(totals, monotonic() - started))
-    return totals
+def walk(totals: Counters, policy: Policy) -> Plan:
+    """Crawl from what is in `discovered`, and add to the totals."""
+    run = policy.run
+    yield from policy.steer()
+    expanded = yield from expand(policy)
+    while (budget := policy.max_pages - totals["pages"]) > 0:
+        if run.rows(tables.DUE):
+            known = totals["pages"] + max(expanded["_waiting"], run.rows(tables.DUE))
+            run.progress(totals["pages"], min(known, policy.max_pages))
+            yield from crawl_round(totals, policy, budget)
+        elif not (yield from policy.refill()):
+            return
+        expanded = yield from expand(policy)
 
 
-def read_round(run: Run, buckets: int, number: int, before: Sequence[object]) -> Plan:
+def crawl_round(totals: Counters, policy: Policy, budget: int) -> Plan:
+    run = policy.run
+    busy = sorted({part.partition for part in run.parts(tables.DUE)})
+    idle_hosts = [part for part in run.parts(tables.HOSTS) if part.partition not in busy]
+    before = [*run.parts(tables.RESPONSES), *run.parts(tables.LOOSE_RESPONSES)]
+    totals.update((yield FETCH.using(budgets=share_out(budget, busy))), rounds=1)
+    run.bind(tables.HOSTS, run.parts(tables.HOSTS) + idle_hosts)
+    policy.params["round"] = totals["rounds"]
+    yield from read_round(policy, before)
+    yield from policy.steer()
+
+
+def expand(policy: Policy) -> Generator[Step, Counters, Counters]:
+    choose_runs_to_merge(policy.run)
+    expanded = yield EXPAND.using(policy.buckets)
+    policy.run.bind(tables.DISCOVERED, [])
+    yield from gather.gather(policy.run)
+    return expanded
+
+
+def read_round(policy: Policy, before: Sequence[object]) -> Plan:
     """Follow the copies that stand, and parse the responses that are new since `before`."""
-    params = {"buckets": buckets, "round": number, "code": run.code}
-    yield from recall.recall(run, params)
-    responses, earlier = (
-        (tables.RESPONSES, tables.LOOSE_RESPONSES, tables.UNSTORED_RESPONSES),
-        set(before),
-    )
+    yield from recall.recall(policy.run, policy.params | {"passes_on": policy.passes_on})
+    yield from parse_since(policy, before)
+
+
+def parse_since(policy: Policy, before: Sequence[object]) -> Plan:
+    run, earlier = policy.run, set(before)
+    responses = (tables.RESPONSES, tables.LOOSE_RESPONSES, tables.UNSTORED_RESPONSES)
     new = [part for table in responses for part in run.parts(table) if part not in earlier]
     run.bind(tables.ROUND_RESPONSES, new)
-    yield PARSE.using(None, **params)
+    policy.parsed += yield policy.using(policy.parse)
 
 
-def finish(run: Run) -> Generator[Step, Counters, Counters]:
+def finish(policy: Policy) -> Generator[Step, Counters, Counters]:
+    run = policy.run
     run.bind(tables.MERGING_SEEN, [])
     run.bind(tables.MERGING_QUEUE, [])
     if run.rows(tables.DUE) or run.rows(tables.HEADS):
@@ -116,6 +142,7 @@ def finish(run: Run) -> Generator[Step, Counters, Counters]:
         partitions = run.partitions_for(canonical.VARIANTS, tables.URL_LOG)
         yield canonical.LIST.using(partitions)
         yield canonical.FOLD.using(partitions)
+    yield from policy.conclude()
     yield from copies.keep(run)
     yield from gather.gather(run, is_last=True)
     yield LIST_REDIRECTS
@@ -127,6 +154,7 @@ def share_out(budget: int, buckets: list[int]) -> dict[str, int]:
     return {str(bucket): each + (place < extra) for place, bucket in enumerate(buckets)}
 
 
+SELECTIVE = [tables.VERDICTS, tables.NAVIGATION, tables.PROBES]
 JOB = Job(
     *(SURVEY, INJECT, FETCH, PARSE, EXPAND, ABANDON, FIND_LOOPS, LIST_URLS, LIST_REDIRECTS),
     *(canonical.LIST, canonical.FOLD, outages.JUDGE),
@@ -135,6 +163,7 @@ JOB = Job(
     *recall.STEPS,
     *gather.STEPS,
     plan=plan,
-    writes=[tables.URLS, tables.RESPONSES, DOCUMENTS, REDIRECTS],
+    writes=[tables.URLS, tables.RESPONSES, DOCUMENTS, REDIRECTS, *SELECTIVE],
     resumes=True,
 )
+JOB.steps = OptionalSteps(JOB.steps)

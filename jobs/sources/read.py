@@ -1,6 +1,6 @@
 """Read folders, web archives and files of records into documents."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from webmill.engine import Job, Plan, Run, Step, Task, named
 from webmill.errors import WebmillError
+from webmill.focus.settings import FocusSettings
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.origins import as_unchanged
@@ -17,7 +18,10 @@ from webmill.sources.pieces import in_tasks, list_pieces
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import BATCHES, PIECES, SOURCES, Piece
 
+from ..optional import OptionalSteps
 from .unchanged import EARLIER_ORIGINS, KNOWN, PLACE_ORIGINS, pass_on_known
+
+Select = Callable[[pa.Table], pa.Table] | None
 
 
 def list_sources(sources: pa.Table, task: Task) -> None:
@@ -56,7 +60,7 @@ def recall(earlier: pa.Table, task: Task) -> pa.Table:
     return as_unchanged(earlier.filter(pc.field("source").isin(locations)))
 
 
-def read_pieces(pieces: pa.Table, task: Task) -> None:
+def read_pieces(pieces: pa.Table, task: Task, select: Select = None) -> None:
     """Parse each batch here, or leave it for a task of its own if its piece is bulky."""
     reader = Reader(task.settings(ReadSettings), task.skip)
 
@@ -67,18 +71,18 @@ def read_pieces(pieces: pa.Table, task: Task) -> None:
             else:
                 yield reader.parse(batch)
 
-    emit(documents(), task)
+    emit(documents(), task, select)
 
 
-def parse_batches(batches: pa.Table, task: Task) -> None:
+def parse_batches(batches: pa.Table, task: Task, select: Select = None) -> None:
     reader = Reader(task.settings(ReadSettings), task.skip)
-    emit((reader.parse(Unparsed.from_row(row)) for row in batches.to_pylist()), task)
+    emit((reader.parse(Unparsed.from_row(row)) for row in batches.to_pylist()), task, select)
 
 
-def emit(tables: Iterable[pa.Table], task: Task) -> None:
+def emit(tables: Iterable[pa.Table], task: Task, select: Select) -> None:
     """Many small files share a part."""
     waiting, size, part_bytes = [], 0, task.settings(ReadSettings).task_bytes // 2
-    for documents in tables:
+    for documents in map(select, tables) if select else tables:
         task.count("documents", len(documents))
         waiting.append(documents)
         if (size := size + documents.nbytes) >= part_bytes:
@@ -117,7 +121,13 @@ def plan(run: Run) -> Plan:
         yield RECALL.using(locations=None)
         return
 
-    listed = yield LIST.using(code=run.code)
+    code, read, parse, focus = run.code, READ, PARSE, run.settings(FocusSettings)
+    if focus.has_topic or focus.has_filters:
+        from . import select
+
+        code = f"{code} {(yield from select.prepare(run))}"
+        read, parse = select.READ, select.PARSE
+    listed = yield LIST.using(code=code)
     unlisted = dict(pair.split("\0") for pair in named("_unlisted", listed))
     if unlisted and not refresh.accept_changes:
         for error in unlisted.values():
@@ -127,8 +137,8 @@ def plan(run: Run) -> Plan:
         partitions = run.partitions_for(EARLIER_ORIGINS, PIECES)
         yield PLACE_ORIGINS.using(partitions)
         yield COMPARE.using(partitions)
-    yield READ
-    yield PARSE
+    yield read
+    yield parse
     run.bind(BATCHES, [])
 
 
@@ -143,3 +153,4 @@ JOB = Job(
     writes=[DOCUMENTS],
     looks_outside=True,
 )
+JOB.steps = OptionalSteps(JOB.steps)

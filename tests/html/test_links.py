@@ -36,3 +36,11 @@ def test_a_batch_resolves_as_each_link_would_alone(written):
     for base, page in zip(BASES, rows(pages), strict=True):
         resolved = dict.fromkeys(urls.resolve(base, reference) for reference in written)
         assert targets(page) == [url for url in resolved if url not in (None, base)]
+
+
+def test_a_link_can_tell_where_its_anchor_is_in_the_text():
+    pages = Pages()
+    pages.add_html("<p>Première <a href=a>one</a>, then <a href=b>the other</a>", "http://a.test/")
+    [page] = pages.table(with_places=True).to_pylist()
+    anchors = [page["text"].encode()[link["start"] : link["end"]] for link in page["links"]]
+    assert anchors == [b"one", b"the other"]

@@ -38,6 +38,11 @@ class Story:
     """Where it redirects to."""
     canonical: str | None = None
     needs_script: bool | None = None
+    score: float | None = None
+    """How well it fits the topic, or how like the sample it is built."""
+    threshold: float | None = None
+    query: str | None = None
+    """The search that it answers, or that listed it first."""
     link_count: int = 0
     linked_from: list[dict[str, str]] = field(default_factory=list)
     """The source and anchor of the first few links."""
@@ -49,10 +54,20 @@ def why(url: str, store: PathLike = "store") -> Story:
     """Explain a URL, or the id of a page that was read from files."""
     collection = Collection(store, {})
     _, snapshot = open_newest(store)
-    settings = configuration.resolve(snapshot.settings).crawl
+    resolved = configuration.resolve(snapshot.settings)
+    settings = resolved.crawl
+    if resolved.hidden.is_on and settings.scope == "folder":
+        settings = settings.model_copy(update={"scope": "host"})
     story = _crawled(collection, url, settings) if urls.is_web(url) else Story(url)
 
     name = _quoted(story.url)
+    if collection.tables.get("verdicts"):
+        verdict = _first(collection, f"select score, threshold from verdicts where url = {name}")
+        story.score, story.threshold = verdict.get("score"), verdict.get("threshold")
+    if collection.tables.get("probes"):
+        asked = f"from probes where url in ({name}, {_quoted(story.via or '')})"
+        search = """concat_ws(', ', nullif(query, ''), nullif("values", '')) as search"""
+        story.query = _first(collection, f"select {search} {asked}").get("search")
     links = f"from links where target = {name}"
     story.link_count = _first(collection, f"select count(*) as n {links}")["n"]
     listed = f"select source, anchor {links} order by all limit {MAX_LISTED}"
@@ -78,7 +93,8 @@ def _crawled(collection: Collection, written: str, settings: CrawlSettings) -> S
             **{known.name: row[known.name] for known in fields(Story) if known.name in row}
         )
     else:
-        seeds = collection.sql(f"select url from urls where kind = '{Kind.SEED}' or via is null")
+        is_seed = f"kind = '{Kind.SEED}' or via is null and kind != '{Kind.EXAMPLE}'"
+        seeds = collection.sql(f"select url from urls where {is_seed}")
         objection = Scope(seeds["url"].to_pylist(), settings).objection(Request(url, Kind.PAGE))
         story = Story(url, reason="no followed link, redirect or sitemap leads to it")
         if objection:

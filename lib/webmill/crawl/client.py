@@ -18,10 +18,11 @@ from webmill.crawl.messages import PRIVATE, Request, Response, outage
 from webmill.crawl.packing import TooLargeError, UnpackError, unpack
 from webmill.crawl.route import Route
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import LINKED, Kind, State
+from webmill.crawl.tables import PARSED, Kind, State
 from webmill.html.media import READABLE_TYPES, media_type
 
 REDIRECTS = (301, 302, 303, 307, 308)
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 CAUSES: dict[type[Exception], str] = {
     TimeoutError: "timed out",
     aiohttp.ClientProxyConnectionError: "proxy not reached",
@@ -57,7 +58,9 @@ class Client:
             async with asyncio.timeout(self._settings.timeout):
                 if origin not in self._routes:
                     self._routes[origin] = await self._route(origin)
-                exchange = self._routes[origin].exchange(request.url, conditions or {})
+                url, is_post, form = request.url.partition("#")  # as `posting` joins them
+                further, body = (FORM, form.encode()) if is_post else (conditions or {}, None)
+                exchange = self._routes[origin].exchange(url, further, body)
                 async with exchange as (head, content):
                     response = self._from_head(request, head)
                     if response.state == State.FETCHED:
@@ -95,7 +98,7 @@ class Client:
             response.is_outage = status >= 500 or status in (407, 408, 429)
             if "Retry-After" in given:
                 response.retry_after = headers.seconds_to_wait(given["Retry-After"])
-        elif request.kind in (*LINKED, Kind.SEED):
+        elif request.kind in PARSED:
             declared = media_type(response.content_type)
             if request.kind == Kind.SEED and sitemaps.MEDIA_TYPES.fullmatch(declared):
                 response.request = request._replace(kind=Kind.SITEMAP)

@@ -37,7 +37,7 @@ class Contents:
     def add(self, row: Row, body: bytes | None) -> None:
         if row["location"]:
             self._redirect(row, row["location"])
-        elif body is None:
+        elif body is None or row["kind"] == Kind.QUERY:
             return
         elif row["kind"] == Kind.ROBOTS:
             named = parse_robots(robots_text(body)).sitemaps if self._settings.sitemaps else []
@@ -58,9 +58,9 @@ class Contents:
             except UnreadableError as error:
                 row.update(state=State.FAILED, reason=str(error))
 
-    def pages(self) -> pa.Table:
+    def pages(self, with_places: bool = False) -> pa.Table:
         """Every page that could be read, with `is_shown` for those to index. Call this once."""
-        pages, rows = self._pages.table(), self._page_rows
+        pages, rows = self._pages.table(with_places), self._page_rows
         ids = pa.array([row["url"] for row in rows], STRING)
         pages = pages.append_column("id", ids).append_column("url", ids)
         for name, hashes in fingerprints(pages).items():

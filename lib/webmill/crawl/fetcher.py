@@ -95,7 +95,7 @@ class Fetcher:
                         await self._read_rules(host, scheme)
                 if scheme in host.refusals:
                     response = outage(request, host.refusals[scheme])
-                elif not host.rules(scheme).allows(request.url):
+                elif not host.rules(scheme).allows(request.url.partition("#")[0]):
                     response = Response(request, State.SKIPPED, "robots.txt")
                 else:
                     response = await self._get(host, request)

@@ -24,16 +24,32 @@ class Linked(NamedTuple):
     """Targets that lost parameters: `name` as written, and the URL that it `leads_to`."""
 
 
-def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) -> Linked:
+class Targets(NamedTuple):
+    """Link i leads from the page sources[i] to targets[codes[i]]."""
+
+    sources: Array
+    codes: Array
+    targets: pa.Array
+    offsets: Array
+    """Where each page's links start."""
+    shortened: pa.Table
+
+
+def link_targets(pages: pa.Table, settings: CrawlSettings) -> Targets:
     flat, offsets = flatten(pages["links"])
     written_codes, written = encode(flat.field("target"))
     plain = Parameters(settings.drop_parameters).drop_from(written)
     shortened = pa.table({"name": written, "leads_to": plain}).filter(pc.not_equal(written, plain))
     plain_codes, targets = encode(plain)
-    codes, sources = plain_codes[written_codes], owners(offsets)
+    return Targets(owners(offsets), plain_codes[written_codes], targets, offsets, shortened)
+
+
+def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) -> Linked:
+    sources, codes, targets, _, shortened = link_targets(pages, settings)
     is_action = np.zeros(len(targets), bool)
     if actions := action_pattern(settings):
-        is_action[codes[_are_actions(flat.field("anchor"), actions)]] = True
+        anchors = flatten(pages["links"])[0].field("anchor")
+        is_action[codes[_are_actions(anchors, actions)]] = True
 
     once = first_rows(sources << 32 | codes)
     codes, sources = codes[once], sources[once]

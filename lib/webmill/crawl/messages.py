@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from webmill.crawl.tables import DUE, LINKED, Kind, State
+from webmill.crawl.tables import DUE, PARSED, State
 from webmill.table import Table
 
 PRIVATE = "private address"
@@ -43,7 +43,12 @@ class Response:
 
     @property
     def is_page(self) -> bool:
-        return self.body is not None and self.request.kind in (*LINKED, Kind.SEED)
+        return self.body is not None and self.request.kind in PARSED
+
+
+def posting(url: str, form: str) -> str:
+    """The name of a POST. No link keeps its fragment, so nothing that a site says can make one."""
+    return f"{url}#{form}"
 
 
 def outage(request: Request, reason: str) -> Response:

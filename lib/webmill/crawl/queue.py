@@ -52,13 +52,13 @@ class Queue:
         rows = self._front(room[codes]).sort_by([("score", "descending"), ("url", "ascending")])
         rows = _once_a_lane(rows)
         # Hosts take turns among equal scores, and lanes take turns throughout.
-        lanes, turns = numbers(rows["lane"]), _turns(encode(rows["host"])[0])
-        order = np.lexsort((turns, -numbers(rows["score"])))
-        rows = rows.take(order[np.lexsort((lanes[order], _turns(lanes[order])))])
+        lanes, host_turns = numbers(rows["lane"]), turns(encode(rows["host"])[0])
+        order = np.lexsort((host_turns, -numbers(rows["score"])))
+        rows = rows.take(order[np.lexsort((lanes[order], turns(lanes[order])))])
         rows = rows.take(first_rows(encode(rows["url"])[0]))
 
         codes = encode(pa.chunked_array([hosts, *rows["host"].chunks]))[0][len(hosts) :]
-        rows = rows.filter(_turns(codes) < room[codes]).slice(0, limit)
+        rows = rows.filter(turns(codes) < room[codes]).slice(0, limit)
         self._seen.put(rows["url"], numbers(rows["score"]), numbers(rows["depth"]), False)
         return rows
 
@@ -94,9 +94,9 @@ def _once_a_lane(rows: pa.Table) -> pa.Table:
     return rows.take(first_rows(2 * encode(rows["url"])[0] + numbers(rows["lane"])))
 
 
-def _turns(codes: Array) -> Array:
+def turns(codes: Array) -> Array:
     """For each row, how many earlier rows have its code."""
     order = np.argsort(codes, kind="stable")
-    turns = np.empty(len(codes), np.int64)
-    turns[order] = np.arange(len(codes)) - offsets_of(np.bincount(codes))[codes[order]]
-    return turns
+    earlier = np.empty(len(codes), np.int64)
+    earlier[order] = np.arange(len(codes)) - offsets_of(np.bincount(codes))[codes[order]]
+    return earlier

@@ -48,9 +48,10 @@ class Scope:
             return "too many redirects"
         if len(url) > MAX_URL_LENGTH:
             return "URL too long"
-        if request.kind == Kind.SEED and not request.hops:
+        is_named = request.kind in (Kind.SEED, Kind.EXAMPLE)
+        if is_named and not request.hops:
             return None
-        if request.kind != Kind.SEED and not self._covers(host, path, request.kind):
+        if not is_named and not self._covers(host, path, request.kind):
             return OUT_OF_SCOPE
         if self._actions and (
             request.kind == Kind.ACTION or self._actions.search(url.partition(host)[2])

@@ -20,10 +20,15 @@ class Kind(StrEnum):
     """A page that `crawl.directory` lists, wherever it is."""
     NEARBY = "nearby"
     """A page that a listed one links to on its own host."""
+    EXAMPLE = "example"
+    """A page that the user gave as an example of what is wanted. It widens no scope."""
+    QUERY = "query"
+    """A page of a site's search results."""
 
 
 BEYOND_SCOPE = (Kind.LISTED, Kind.NEARBY)
 LINKED = (Kind.PAGE, *BEYOND_SCOPE)
+PARSED = (*LINKED, Kind.SEED, Kind.EXAMPLE)
 
 
 class State(StrEnum):
@@ -45,7 +50,8 @@ _REQUEST = _PLACE | {"hops": pa.int32()}
 SEEDS = Table("seeds", {"url": STRING}, scratch=True)
 
 SCOPE = Table("scope", {"url": STRING, "site": STRING, "is_named": pa.bool_()}, scratch=True)
-"""The seeds that the user named, and where they redirect to."""
+"""The seeds that the user named, and where they redirect to. A row without a site widens no scope:
+it only tells that the user named its host."""
 
 # The frontier
 
@@ -118,8 +124,8 @@ _VISIT |= dict.fromkeys(["body_hash", "same_text", "same_words"], pa.int64())
 
 URLS = Table(
     "urls",
-    _PLACE | _OUTCOME | {"location": STRING} | _VISIT,
-    optional=("via", "status", "fetched_at", "reason", "location", *_VISIT),
+    _PLACE | _OUTCOME | {"location": STRING, "round": pa.int32()} | _VISIT,
+    optional=("via", "status", "fetched_at", "reason", "location", "round", *_VISIT),
     repetitive=("kind", "via", "state", "reason"),
 )
 URL_LOG = replace(URLS, name="url_log", optional=(*URLS.optional, "kind", "depth"), scratch=True)
@@ -145,3 +151,22 @@ UNCHANGED = Table(
 
 UNSTORED_RESPONSES = replace(LOOSE_RESPONSES, name="unstored_responses")
 """Those of forgotten pages, which are read only for their links."""
+
+# What a crawl for a topic, a kind of page or a form's results adds
+
+VERDICTS = Table(
+    "verdicts",
+    {"url": STRING, "score": pa.float64(), "threshold": pa.float64(), "reason": STRING},
+    optional=("score", "threshold"),
+    repetitive=("reason",),
+)
+"""How well each fetched page fits what is wanted, and the reason if it is not indexed."""
+
+NAVIGATION = Table("navigation", {"pattern": STRING, "learnt_from": STRING})
+
+PROBES = Table(
+    "probes",
+    {"number": pa.int32(), "query": STRING, "values": STRING, "url": STRING}
+    | dict.fromkeys(["requests", "results", "new_results", "accepted"], pa.int32())
+    | {"fault": STRING},
+)

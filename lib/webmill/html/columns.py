@@ -29,7 +29,9 @@ _DAYS = {
 }
 
 
-def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) -> pa.Table:
+def as_table(
+    batch: Batch, own_urls: list[str], header_directives: list[str], with_places: bool
+) -> pa.Table:
     directives = list(header_directives)
     for page, content in batch.each(elements.ROBOTS):
         directives[page] += f",{content}"
@@ -45,7 +47,7 @@ def as_table(batch: Batch, own_urls: list[str], header_directives: list[str]) ->
     return pa.table(
         {
             **content_columns(batch),
-            "links": _links(batch, bases, own_urls, directives),
+            "links": _links(batch, bases, own_urls, directives, with_places),
             "noindex": pa.array([forbids(given, "index") for given in directives], pa.bool_()),
             "refresh": pa.array(refreshes, STRING),
             "canonical": pa.array(canonicals, STRING),
@@ -125,7 +127,9 @@ def _blocks(batch: Batch) -> pa.Array:
     return lists(batch.block_offsets, pa.StructArray.from_arrays(columns, fields=list(BLOCK)))
 
 
-def _links(batch: Batch, bases: list[str], own_urls: list[str], directives: list[str]) -> pa.Array:
+def _links(
+    batch: Batch, bases: list[str], own_urls: list[str], directives: list[str], with_places: bool
+) -> pa.Array:
     followed = np.array([not forbids(given, "follow") for given in directives], bool)
     # Many links are only a fragment, and so stay on a page that declares no other base.
     rebased = np.array([base != own for base, own in zip(bases, own_urls, strict=True)], bool)
@@ -133,7 +137,10 @@ def _links(batch: Batch, bases: list[str], own_urls: list[str], directives: list
     may_leave = written | rebased[batch.note_pages]
     rows = np.flatnonzero(is_link(batch.notes) & may_leave & followed[batch.note_pages])
     anchors = pc.ascii_trim_whitespace(batch.labels(rows, MAX_ANCHOR_BYTES))
-    return resolve_links(batch.note_pages[rows], batch.values(rows), anchors, bases, own_urls)
+    bounds = {"start": walk.LABEL_START, "end": walk.LABEL_END} if with_places else {}
+    places = {name: batch.notes[rows, column] for name, column in bounds.items()}
+    pages = batch.note_pages[rows]
+    return resolve_links(pages, batch.values(rows), anchors, bases, own_urls, places)
 
 
 def _needs_script(batch: Batch) -> Array:

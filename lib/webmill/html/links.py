@@ -28,9 +28,15 @@ _PATHLESS = r"^([^?]*:)?[\x00-\x20]*(\?|$)"
 
 
 def resolve_links(
-    pages: Array, references: pa.Array, anchors: pa.Array, bases: list[str], own_urls: list[str]
+    pages: Array,
+    references: pa.Array,
+    anchors: pa.Array,
+    bases: list[str],
+    own_urls: list[str],
+    further: dict[str, Array],
 ) -> pa.Array:
-    """For each page, the list of its distinct (target, anchor) pairs that lead to another page."""
+    """For each page, the list of its distinct (target, anchor) pairs that lead to another page,
+    with any further values of the first such link."""
     reference_codes, references = encode(references)
     # Pages in one folder resolve a reference alike, unless it has no path of its own.
     pathless = numbers(pc.match_substring_regex(references, _PATHLESS))
@@ -46,7 +52,8 @@ def resolve_links(
     label_codes, _, _ = _distinct_pairs(target_codes[rows], encode(anchors)[0][rows])
     rows = rows[first_rows(pages[rows] << 32 | label_codes)]
     columns = [targets.take(target_codes[rows]), anchors.take(rows)]
-    links = pa.StructArray.from_arrays(columns, fields=list(LINK))
+    columns += [pa.array(values[rows]) for values in further.values()]
+    links = pa.StructArray.from_arrays(columns, names=[*LINK.names, *further])
     return group_into_lists(links, pages[rows], len(bases))
 
 

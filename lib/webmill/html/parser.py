@@ -42,14 +42,14 @@ class Pages:
     def add_plain(self, text: str, url: str, directives: str = "") -> None:
         self._keep(extract_plain(text), url, directives)
 
-    def table(self) -> pa.Table:
+    def table(self, with_places: bool = False) -> pa.Table:
         """A row for each page, in the order in which they were added.
 
         The columns are title, text, language, blocks, boxes, published and links, as in
         `documents`; noindex; refresh and canonical, each a resolved address or null; and
-        needs_script.
+        needs_script. With places, a link also has the start and end of its anchor in the text.
         """
-        return as_table(Batch(self._extracts), self._urls, self._directives)
+        return as_table(Batch(self._extracts), self._urls, self._directives, with_places)
 
     def _extract(self, body: bytes, content_type: str) -> Extract:
         kind = format_of(body, content_type)

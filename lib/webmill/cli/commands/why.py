@@ -11,6 +11,8 @@ from webmill.cli.text import one_line, print_json
 if TYPE_CHECKING:
     from webmill.api.why import Story
 
+USER_KINDS: dict[str | None, str] = {"example": "an example", "query": "a search"}
+
 
 def why(
     url: Annotated[str, Argument(metavar="URL", help="A URL, or a page's id.")],
@@ -32,7 +34,7 @@ def why(
 
 def _lines(story: "Story") -> list[tuple[str, str | None]]:
     moment, page = story.fetched_at, story.indexed
-    origin = f"through {story.via}" if story.via else "as a seed"
+    origin = f"through {story.via}" if story.via else f"as {USER_KINDS.get(story.kind, 'a seed')}"
     links = [f"{link['source']}  {link['anchor'] or ''}".strip() for link in story.linked_from]
     if (more := story.link_count - len(links)) > 0:
         links.append(f"and {more:,} more")
@@ -40,6 +42,11 @@ def _lines(story: "Story") -> list[tuple[str, str | None]]:
         ("state", story.state + (f": {story.reason}" if story.reason else "")),
         ("robots.txt", story.rule),
         ("found", None if story.depth is None else f"{origin}, at depth {story.depth}"),
+        ("search", story.query),
+        (
+            "score",
+            None if story.score is None else f"{story.score:.3f}, of {story.threshold:.3f} needed",
+        ),
         ("fetched", f"{moment:%Y-%m-%d %H:%M:%S} UTC, HTTP {story.status}" if moment else None),
         ("redirects to", story.location),
         ("canonical", story.canonical),
