@@ -75,7 +75,7 @@ def comparable(table):
     """The rows in one order and without times, and apart from them their real numbers."""
     reals = [field.name for field in table.schema if pa.types.is_floating(field.type)]
     times = [field.name for field in table.schema if pa.types.is_timestamp(field.type)]
-    times += {"headers"} & set(table.column_names)  # a response's hold its Date
+    times += {"headers", "round"} & set(table.column_names)  # a Date; a matter of deadlines
     exact = map(repr, table.drop_columns(reals + times).to_pylist())
     rows = sorted(zip(exact, table.select(reals).to_pylist(), strict=True), key=lambda row: row[0])
     return [row for row, _ in rows], [value for _, row in rows for value in row.values()]
