@@ -96,7 +96,7 @@ def learn(run: Run, settings: CategorySettings, directory: str) -> Plan:
         yield text.APPLY
     if method.links and run.rows(LINKS):
         yield links.NUMBER.using(directory=directory, keeps_outer=method.links.follows_links_out)
-    if run.size(links.EDGES) > run.settings(EngineSettings).task_bytes / 2:
+    if run.size(links.EDGES) > run.settings(EngineSettings).task_bytes / 4:
         run.note("links were not used: they need a larger engine.task_bytes")
     elif run.rows(links.EDGES):
         if (weighed := (yield links.WEIGH))["_believed"]:

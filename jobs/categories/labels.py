@@ -12,10 +12,15 @@ from webmill.categories.hierarchy import Hierarchy
 from webmill.categories.settings import CategorySettings
 from webmill.categories.tables import GIVEN_LABELS, GIVEN_TAXONOMY, LABELS, NO_CATEGORY, TAXONOMY
 from webmill.engine import STRING, Plan, Run, Step, Table, Task
+from webmill.engine.settings import EngineSettings
+from webmill.errors import WebmillError
 from webmill.graph.tables import LINKS, REDIRECTS
-from webmill.index.tables import PAGES
+from webmill.index.tables import PAGES, TERMS
 from webmill.kernel import Array
 from webmill.sources.columns import column_name
+
+MAX_CATEGORIES = 50_000
+FEWEST_EXAMPLES = 1000
 
 HEADS = PAGES.only("id", "url", "title")
 LISTS = replace(LINKS.only("source", "target", "anchor"), name="directory_links", scratch=True)
@@ -50,7 +55,7 @@ def match_labels(pages: pa.Table, task: Task) -> pa.Table:
     rows = labelling.rows_named(wanted["page"], wanted["spelling"], pages)
     ours = wanted.filter(rows >= 0)
     found = [labelled(rows[rows >= 0], ours["category"]).append_column("page", ours["page"])]
-    if (name := column_name(settings.column)) in task.schemas(HEADS)[0].names:
+    if (name := column_name(settings.column)) in {*task.schemas(HEADS)[0].names} - {"blocks"}:
         cells = task.read(Table(PAGES.name, {name: STRING}))[name]
         found.append(labelled(*labelling.in_cells(cells)))
     if settings.folders:
@@ -68,6 +73,10 @@ def gather_labels(found: pa.Table, task: Task) -> None:
         task.skip(page, "label for a page that is not in the store")
 
     codes, written = encode(found["category"])
+    if len(written) > MAX_CATEGORIES:
+        raise WebmillError(
+            f"the labels name {len(written):,} categories; the limit is {MAX_CATEGORIES:,}"
+        )
     given = Hierarchy.from_table(task.read(GIVEN_TAXONOMY))
     paths = {*given.categories, *written.to_pylist()} - {NO_CATEGORY}
     symbolic = dict(zip(*task.read(SYMBOLIC).to_pydict().values(), strict=True))
@@ -82,8 +91,9 @@ def gather_labels(found: pa.Table, task: Task) -> None:
     if task.params["by_names"]:
         task.emit(CLASSES, {"category": hierarchy.categories})
     elif len(labels):
-        limit = task.settings(CategorySettings).max_examples
-        task.emit(EXAMPLES, examples := choose_examples(labels, task.read(KIN), limit))
+        examples = choose_examples(labels, task.read(KIN), task.params["max_examples"])
+        task.count("labels not learnt from", len(labels) - len(examples))
+        task.emit(EXAMPLES, examples)
         task.emit(CLASSES, {"category": pc.unique(examples["category"]).sort()})
 
 
@@ -116,4 +126,7 @@ def find_labels(run: Run, directory: str, *, by_names: bool) -> Plan:
     if run.rows(GIVEN_LABELS) or run.rows(LISTS):
         yield SPELL.using(directory=directory)
     yield MATCH
-    yield GATHER.using(by_names=by_names)
+    # One task learns, and takes about four times the room of its examples' terms.
+    room = 0.6 * run.settings(EngineSettings).task_bytes * run.rows(TERMS) / max(run.size(TERMS), 1)
+    limit = min(run.settings(CategorySettings).max_examples, max(int(room), FEWEST_EXAMPLES))
+    yield GATHER.using(by_names=by_names, max_examples=limit)

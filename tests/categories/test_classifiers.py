@@ -156,8 +156,9 @@ def test_text_and_links_combine_as_either_of_two_causes():
     labels = cells([[0, 0], *[[1, 0]] * 4, [0, 1], [0, 0], [0, 0]])
     known = Knowledge(labels, cells([[0.6, 0.4], *[[0, 0]] * 6, [0.3, 0.7]]))
     judge = SimilarLinks("cocitation", text_weight=1).judge(links, 8)
-    assert shares_of(judge(known, np.array([0])))[0] == pytest.approx(0.6389, abs=1e-4)
-    assert shares_of(judge(known, np.array([7]))) == pytest.approx({1: 0.7, 0: 0.3})
+    cited, alone = judge(known, [np.array([0]), np.array([7])])
+    assert shares_of(cited)[0] == pytest.approx(0.6389, abs=1e-4)
+    assert shares_of(alone) == pytest.approx({1: 0.7, 0: 0.3})
 
 
 def test_calibration_finds_the_telling_evidence_and_the_true_chances():

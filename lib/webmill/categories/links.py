@@ -1,6 +1,6 @@
 """File pages by their links, alone or together with what their text suggests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -17,6 +17,7 @@ from webmill.kernel import Array
 
 # How many standard errors the gain on held-out examples must reach before links are believed.
 SIGNIFICANCE = 2
+PAGES_AT_ONCE = 50_000
 
 
 class Knowledge(NamedTuple):
@@ -27,8 +28,8 @@ class Knowledge(NamedTuple):
     """The chances that the text gives, for the pages whose labels are unknown or hidden."""
 
 
-Judge = Callable[[Knowledge, Array], Candidates]
-"""Gives the candidates of some pages."""
+Judge = Callable[[Knowledge, Iterable[Array]], Iterator[Candidates]]
+"""Gives the candidates of each batch of pages."""
 
 
 class Linker(Protocol):
@@ -70,7 +71,9 @@ def file_by_links(
 
     nobody = np.zeros(0, np.int64)
     splits = list(examples.splits()) or [(nobody, nobody)]
-    held_out = Candidates.joined([judge(knowing(known), rows[some]) for known, some in splits])
+    held_out = Candidates.joined(
+        [next(judge(knowing(known), [rows[some]])) for known, some in splits]
+    )
     tested = np.concatenate([some for _, some in splits])
     truth = examples.truth[tested]
     calibration = Calibration.fit(held_out, truth, linker.trust)
@@ -78,7 +81,9 @@ def file_by_links(
     right, right_by_text = (int(values_at(truth, one.columns[:, :1]).sum()) for one in both)
     chances = None
     if not linker.is_on_trial or (right >= right_by_text and _is_better(*both, truth)):
-        chances = calibration.chances(judge(knowing(np.arange(len(rows))), np.arange(count)))
+        batches = np.array_split(np.arange(count), count // PAGES_AT_ONCE + 1)
+        found = map(calibration.chances, judge(knowing(np.arange(len(rows))), batches))
+        chances = Best(*map(np.concatenate, zip(*found, strict=True)))
     return Verdict(chances, len(tested), right, right_by_text)
 
 
@@ -113,13 +118,16 @@ class SimilarLinks:
     def judge(self, links: csr_array, pages: int) -> Judge:
         return partial(self._candidates, neighbourhoods(links, self.measure).sets)
 
-    def _candidates(self, sets: csr_array, known: Knowledge, pages: Array) -> Candidates:
+    def _candidates(
+        self, sets: csr_array, known: Knowledge, batches: Iterable[Array]
+    ) -> Iterator[Candidates]:
         voters = np.flatnonzero(np.diff(known.labels.indptr))
-        theirs, labels, found = sets[voters], known.labels[voters], []
-        for batch in row_batches(len(pages), max(labels.shape)):
-            votes = shares(csr_array(jaccard(sets[pages[batch]], theirs) @ labels))
-            text = shares(known.text[pages[batch]])
-            found.append(
-                Candidates.by_share(either(self.text_weight * text, self.link_weight * votes))
-            )
-        return Candidates.joined(found)
+        theirs, labels = sets[voters], known.labels[voters]
+
+        def voted_on(pages: Array) -> Candidates:
+            votes = self.link_weight * shares(csr_array(jaccard(sets[pages], theirs) @ labels))
+            return Candidates.by_share(either(self.text_weight * shares(known.text[pages]), votes))
+
+        for pages in batches:
+            few = row_batches(len(pages), max(labels.shape))
+            yield Candidates.joined([voted_on(pages[rows]) for rows in few])

@@ -4,6 +4,7 @@ In some collections linked pages are alike, as papers and their references are. 
 of different kinds, as courses and their teachers are. There is evidence here for both.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -46,31 +47,43 @@ class Neighbours:
 
 
 def _candidates(
-    outward: csr_array, inward: csr_array, both: csr_array, known: Knowledge, pages: Array
-) -> Candidates:
-    labels, own, around = shares(known.labels), known.text[pages], both[pages]
+    outward: csr_array,
+    inward: csr_array,
+    both: csr_array,
+    known: Knowledge,
+    batches: Iterable[Array],
+) -> Iterator[Candidates]:
+    labels = shares(known.labels)
     beliefs = csr_array(labels + shares(known.text))
     prior = (labels.sum(axis=0) + 1) / (labels.sum() + labels.shape[1])
-    far = [shares(_product(around, _spread(both, start))) for start in (beliefs, labels)]
-    columns = best(csr_array(own + far[0]), CANDIDATES).columns
-    text = values_at(own, columns)
+    spreads = [_spread(both, start) for start in (beliefs, labels)]
+    hints = [(links, _hints(links, labels, beliefs)) for links in (outward, inward)]
+    for pages in batches:
+        own, around = known.text[pages], both[pages]
+        far = [shares(_product(around, spread)) for spread in spreads]
+        columns = best(csr_array(own + far[0]), CANDIDATES).columns
+        text = values_at(own, columns)
+        evidence = [
+            log_odds(text),
+            np.log(text + 1e-4),
+            np.log(prior[columns]),  # which the text and the neighbours would each count
+            *(np.log(values_at(heard, columns) + FLOOR) for heard in far),
+            *(values_at(_product(around, near), columns) for near in (beliefs, labels)),
+            *(_lift(_product(links[pages], hinted), columns, prior) for links, hinted in hints),
+        ]
+        yield Candidates(columns, np.stack(evidence, axis=2))
 
-    def affinity(links: csr_array) -> Array:
-        """How much likelier a category is for a page with such neighbours than for any page."""
-        given_neighbour = shares(_product(csr_array(_product(links, labels).T), labels))
-        suggested = _product(links[pages], _product(beliefs, given_neighbour))
-        lifted = values_at(suggested, columns) / prior[columns]
-        return np.asarray(np.log((lifted + 1) / (suggested.sum(axis=1)[:, None] + 1)))
 
-    evidence = [
-        log_odds(text),
-        np.log(text + 1e-4),
-        np.log(prior[columns]),  # which the text and the neighbours would each count
-        *(np.log(values_at(heard, columns) + FLOOR) for heard in far),
-        *(values_at(_product(around, near), columns) for near in (beliefs, labels)),
-        *map(affinity, (outward, inward)),
-    ]
-    return Candidates(columns, np.stack(evidence, axis=2))
+def _hints(links: csr_array, labels: csr_array, beliefs: csr_array) -> csr_array:
+    """For each page, the categories of the examples that have links to pages of its kind."""
+    by_target = shares(_product(csr_array(_product(links, labels).T), labels))
+    return _product(beliefs, by_target)
+
+
+def _lift(votes: csr_array, columns: Array, prior: Array) -> Array:
+    """How much likelier a category is for a page with such neighbours than for any page."""
+    lifted = values_at(votes, columns) / prior[columns]
+    return np.asarray(np.log((lifted + 1) / (votes.sum(axis=1)[:, None] + 1)))
 
 
 def _spread(links: csr_array, start: csr_array) -> csr_array:

@@ -61,7 +61,8 @@ class CategorySettings(Section):
     """Let each category take its best pages, so many besides its examples. By default it is each
     page that takes its best categories."""
     max_examples: int = Field(50_000, ge=1)
-    """The most labelled pages that are learnt from. Of more, an even sample is taken."""
+    """The most labelled pages that are learnt from. Of more, or of more than fit in
+    engine.task_bytes, an even sample is taken."""
 
     terms: Annotated[list[TermKind], COMMAS] = Field(
         ["words", "phrases", "url", "linked"], min_length=1

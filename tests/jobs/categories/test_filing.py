@@ -28,9 +28,10 @@ def run(folder, sources=(), **settings):
 
 
 @pytest.mark.parametrize("method", LEARNING)
-def test_every_method_learns_and_is_the_same_in_small_pieces(tmp_path, method):
+def test_every_method_learns_and_is_the_same_in_small_pieces(tmp_path, monkeypatch, method):
     whole = file_records(tmp_path, records(), method=method)
     assert accuracy(whole) >= 0.9
+    monkeypatch.setattr("webmill.categories.links.PAGES_AT_ONCE", 50)
     settings = {"categories.column": "topic", "categories.method": method}
     settings |= {"index.segment_bytes": 6000, "engine.partition_bytes": 10_000}
     cut = build(tmp_path / "records.jsonl", tmp_path / "cut", only="categories", settings=settings)
