@@ -34,8 +34,8 @@ def prune(segment: Segment, settings: PostingsSettings) -> Pruned:
     pages = np.repeat(span_pages, end - first)
     is_significant, df = significant(terms, pages, settings.significance)
 
-    starts_sentence = starts_sentence(segment)[order]
-    sentences, firsts = np.cumsum(starts_sentence) - 1, np.flatnonzero(starts_sentence)
+    is_first = starts_sentence(segment)[order]
+    sentences, firsts = np.cumsum(is_first) - 1, np.flatnonzero(is_first)
     pairs = np.unique((sentences << 32 | terms)[is_significant])
     offsets = offsets_of(np.bincount(pairs >> 32, minlength=len(firsts)))
     place_in_page = np.arange(len(firsts)) - pages[firsts].searchsorted(pages[firsts])
