@@ -1,7 +1,6 @@
 """Find near copies with datasketch, and verify its candidates as webmill does.
 
-Without that check its precision is far below 0.98. These settings were the quickest tried that
-reach a recall of 0.98: shingles hashed by xxHash, in batches, under one set of permutations.
+It gets webmill's bands, xxHash in place of its slower SHA-1, and one set of permutations for all.
 """
 
 import re
