@@ -17,9 +17,9 @@ from webmill.index.tables import PAGES
 LATER = PAGES.only("id", "url", "text", "main_text")
 EARLIER = replace(LATER, name="earlier_pages")
 OLD = Table(
-    "old", {"id": STRING, "site": STRING, "text": STRING, "digest": pa.int64()}, scratch=True
+    "old_pages", {"id": STRING, "site": STRING, "text": STRING, "digest": pa.int64()}, scratch=True
 )
-NEW = replace(OLD, name="new")
+NEW = replace(OLD, name="new_pages")
 """The later pages whose ids are new."""
 KINDS = replace(GENEALOGY.only("id", "kind"), name="kinds", scratch=True)
 OLD_PRINTS = Table(

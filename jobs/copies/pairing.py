@@ -21,7 +21,7 @@ SKETCHED = {"id": STRING, "digest": pa.int64(), "sketch": BYTES}
 SKETCHES = Table("sketches", SKETCHED | {"row": pa.int64()}, internal=True)
 """A row for each page with words. They are kept, so a later run sketches only changed segments."""
 NUMBERED = Table("numbered_sketches", SKETCHED | {"page": pa.int64()}, scratch=True)
-PAIRS = Table("pairs", {"host": pa.int64(), "guest": pa.int64()}, scratch=True)
+PAIRS = Table("candidate_pairs", {"host": pa.int64(), "guest": pa.int64()}, scratch=True)
 """Two pages to compare, in the segment of the host."""
 
 

@@ -9,6 +9,7 @@ FOLLOW = follow_into(LINKS)
 
 
 def plan(run: Run) -> Plan:
+    run.bind(LINKS, [])
     yield from follow_all(run, OUTLINKS, FOLLOW)
 
 

@@ -35,10 +35,10 @@ def test_hits_are_the_first_singular_vectors():
     assert not hits(links, 2).have_settled
 
 
-def test_a_query_takes_few_citers_and_prefers_links_between_sites():
+def test_a_query_takes_few_citers_and_no_links_that_navigate():
     links = matrix([(0, 1), (1, 70), *((page, 0) for page in range(2, 70))], 71)
-    pages, among = around(links, np.array([0]), np.zeros(71))
-    assert (pages.tolist(), among.nnz) == (list(range(52)), 51)
+    pages, among = around(links, np.array([0, 2]), np.zeros(71))
+    assert (pages.tolist(), among.nonzero()) == (list(range(52)), ([2], [0]))
     assert around(links, np.array([0]), np.arange(71) == 5)[1].nonzero() == ([5], [0])
 
 

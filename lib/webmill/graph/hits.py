@@ -32,14 +32,16 @@ def hits(links: csr_array, max_iterations: int) -> Scores:
 def around(links: csr_array, roots: Array, sites: Array) -> tuple[Array, csr_array]:
     """A query's pages: its hits and their neighbours. Also the links that count among them.
 
-    Links within a site only navigate, so they count only where there are no others.
+    Links within a site often only navigate. They count only where there are no others, and then
+    only between hits, or the site's menu would be the authority on everything.
     """
     citing = csr_array(links[:, roots].T)
     firsts = ranges(citing.indptr[:-1], np.minimum(np.diff(citing.indptr), CITERS_OF_EACH))
     pages = np.unique(np.concatenate([roots, links[roots].indices, citing.indices[firsts]]))
     sources, targets = ends_of(links[pages][:, pages])
     crosses = sites[pages[sources]] != sites[pages[targets]]
-    counts = crosses if crosses.any() else ~crosses
+    is_hit = np.isin(pages, roots)
+    counts = crosses if crosses.any() else is_hit[sources] & is_hit[targets]
     return pages, link_matrix(sources[counts], targets[counts], len(pages))
 
 

@@ -50,6 +50,13 @@ def test_trivial_collections_in_pieces(texts, grouped, tmp_path):
     assert pq.read_table(tmp_path / "copies")["group_id"].to_pylist() == ["0"] * grouped
 
 
+def test_no_later_job_runs_again_on_a_night_without_copies(tmp_path):
+    source = as_source(tmp_path, {"oak": "oak"})
+    first, second = (webmill.run(source, tmp_path / "store", only="bowtie") for _ in range(2))
+    assert [job.unchanged for job in (first.jobs[-1], second.jobs[-1])] == [False, True]
+    assert webmill.open(tmp_path / "store").table("bowtie_parts")["with_copies"].null_count == 0
+
+
 def test_export_keeps_one_page_of_each_group(tmp_path):
     oak, ash, store = prose(1, 90), prose(2, 90), tmp_path / "store"
     texts = {"a/oak": oak, "oak": oak, "oak2": f"{oak} more", "ash": ash, "x": "", "y": ""}
