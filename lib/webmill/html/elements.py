@@ -75,7 +75,7 @@ _DATE_NAMES = """article:published_time datepublished date pubdate publishdate p
     dc.date.issued dcterms.issued dcterms.created"""
 WORD_TRAITS = {
     "role": {
-        TEMPLATE: "navigation banner contentinfo search",
+        TEMPLATE: "navigation banner contentinfo search menu menubar toolbar",
         EDGE: "complementary",
         MAIN | CONTENT: "main",
     },
