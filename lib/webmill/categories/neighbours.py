@@ -32,7 +32,7 @@ _product = partial(best_product, k=CANDIDATES)
 
 @dataclass(frozen=True)
 class Neighbours:
-    trust = (0.0, 1.0) + (0.0,) * 7  # only the text
+    trust = (0.0, 1.0) + (0.0,) * 9  # only the text
     is_on_trial = True
     follows_links_out = False
 
@@ -58,6 +58,9 @@ def _candidates(
     prior = (labels.sum(axis=0) + 1) / (labels.sum() + labels.shape[1])
     spreads = [_spread(both, start) for start in (beliefs, labels)]
     hints = [(links, _hints(links, labels, beliefs)) for links in (outward, inward)]
+    # Coupling and co-citation: what else cites the pages that one cites, and the reverse.
+    ways = (outward, inward), (inward, outward)
+    fellows = [(there, _product(back, beliefs)) for there, back in ways]
     for pages in batches:
         own, around = known.text[pages], both[pages]
         far = [shares(_product(around, spread)) for spread in spreads]
@@ -70,6 +73,7 @@ def _candidates(
             *(np.log(values_at(heard, columns) + FLOOR) for heard in far),
             *(values_at(_product(around, near), columns) for near in (beliefs, labels)),
             *(_lift(_product(links[pages], hinted), columns, prior) for links, hinted in hints),
+            *(_others(links[pages], sums, beliefs[pages], columns) for links, sums in fellows),
         ]
         yield Candidates(columns, np.stack(evidence, axis=2))
 
@@ -78,6 +82,12 @@ def _hints(links: csr_array, labels: csr_array, beliefs: csr_array) -> csr_array
     """For each page, the categories of the examples that have links to pages of its kind."""
     by_target = shares(_product(csr_array(_product(links, labels).T), labels))
     return _product(beliefs, by_target)
+
+
+def _others(links: csr_array, sums: csr_array, own: csr_array, columns: Array) -> Array:
+    """The beliefs that meet at the far ends of a page's links, less its own."""
+    echo = np.diff(links.indptr)[:, None] * values_at(own, columns)
+    return np.asarray(np.log(np.maximum(values_at(_product(links, sums), columns) - echo, 0) + 0.3))
 
 
 def _lift(votes: csr_array, columns: Array, prior: Array) -> Array:
