@@ -1,5 +1,6 @@
-"""Suggest keywords for headings of the `jdk` site, once the store is open."""
+"""Suggest keywords for queries on the `jdk` site, once the store is open."""
 
+import random
 from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
@@ -7,11 +8,11 @@ from time import perf_counter
 import numpy as np
 
 import webmill
-from benchmarks import corpus, queries
+from benchmarks import corpus
 from benchmarks.measure import webmill_run
 from benchmarks.report import Row, check
 
-QUERIES = 300
+QUERIES = 200
 LIMIT_MS = 20
 BROAD = ["java", "the", "class method", "string", "object"]  # each matches most of the pages
 
@@ -25,9 +26,16 @@ def compare(_: int) -> Iterator[Row]:
 def measure(store: Path) -> Iterator[Row]:
     collection = webmill.open(store)
     collection.suggest("socket")  # opens the index and the keywords
-    headings = queries.draw(["jdk"])[:QUERIES]
-    words = sorted({word for heading in headings for word in heading.split()})[:QUERIES]
-    for name, texts in {"headings": headings, "single words": words, "broad ones": BROAD}.items():
+    draw = random.Random(0)
+    titles = draw.sample(collection.table("pages")["title"].to_pylist(), QUERIES)
+    keywords = draw.sample(collection.table("keywords")["words"].to_pylist(), QUERIES)
+    kinds = {
+        "single words": list(dict.fromkeys(draw.choice(words) for words in keywords if words)),
+        "three words": [" ".join(words[-3:]) for words in keywords],
+        "titles": titles,
+        "broad queries": BROAD,
+    }
+    for name, texts in kinds.items():
         times, suggestions = [], []
         for text in texts:
             start = perf_counter()

@@ -13,12 +13,22 @@ if TYPE_CHECKING:
 
 
 class Suggesting(Reader):
-    def suggest(self, query: str, k: int = 10, *, category: str | None = None) -> "Suggestions":
+    def suggest(
+        self, query: str, k: int = 10, *, category: str | None = None, once: bool = False
+    ) -> "Suggestions":
         """Up to k keywords that narrow the query and k that widen it, best first.
 
-        With a category, their hits are those of a search in that category.
+        With a category, their hits are those of a search in that category. The first call
+        prepares for many more, unless it says that it is made only once.
         """
-        return self._ask(lambda view: view.opened(_open_suggester).suggest(query, k, category))
+
+        def answer(view: View) -> "Suggestions":
+            suggester = view.opened(_open_suggester)
+            if not once:
+                suggester.decode_ahead()
+            return suggester.suggest(query, k, category)
+
+        return self._ask(answer)
 
     def compare_rules(
         self,
@@ -47,9 +57,9 @@ class Suggesting(Reader):
         from webmill.assist.keywords_views import clusters
 
         def group(view: View) -> list["Cluster"]:
-            suggestions = view.opened(_open_suggester).suggest(query, 10, category)
+            suggester = view.opened(_open_suggester)
             hits = view.searcher.search(query, Request(k, category=category))
-            return clusters(view.searcher.index, suggestions, hits)
+            return clusters(suggester.weights, suggester.suggest(query, 10, category), hits)
 
         return self._ask(group)
 

@@ -8,7 +8,7 @@ import numpy as np
 from webmill.assist.keywords_results import Link, Suggestion, Suggestions
 from webmill.assist.keywords_roc import thresholds, upper_hull
 from webmill.assist.keywords_rules import QueryRules, Rules, counts_of
-from webmill.assist.keywords_weights import PageKeywords
+from webmill.assist.keywords_weights import PageKeywords, WordWeights
 from webmill.errors import UsageError
 from webmill.kernel import Array
 from webmill.search.filters import Filters
@@ -21,6 +21,7 @@ from webmill.text.stop_words import STOP_WORDS
 
 MAX_SUGGESTIONS, MAX_QUERY_WORDS = 100, 32
 SPARE_CANDIDATES = 10
+MAX_KEPT_TOKENS = 20_000_000  # whose keywords take about a second to decode
 MIN_CONFIDENCE = 0.05
 WORTHWHILE_GAIN = 0.1  # a good widening adds from this share of the hits to as many again
 # What is left of a keyword's worth if nearly all the hits have it, or those of a better one.
@@ -50,7 +51,16 @@ class Asked(NamedTuple):
 class Suggester:
     def __init__(self, searcher: Searcher) -> None:
         self._searcher, self._filters = searcher, Filters(searcher.index)
-        self._keywords = PageKeywords(searcher.index)
+        self._keywords, self.weights = PageKeywords(searcher.index), WordWeights(searcher.index)
+        self._is_worth_decoding = searcher.index.text_lengths.sum() <= MAX_KEPT_TOKENS
+
+    def decode_ahead(self) -> None:
+        """Read all the keywords' postings in one pass, which halves the time of each suggestion."""
+        if self._is_worth_decoding:
+            self._is_worth_decoding = False
+            self._searcher.df(words := self._keywords.words.to_pylist())
+            self.weights.keep(words)
+            self._searcher.df(sorted(STOP_WORDS))  # never keywords, but in many a query
 
     def ask(self, query: str, k: int, category: str | None) -> Asked:
         if not 1 <= k <= MAX_SUGGESTIONS:
@@ -60,7 +70,7 @@ class Suggester:
         texts = _wanted(parse(query, self._filters.is_field).root, self._filters.is_filter)
         words = tokenise_texts(list(texts), is_query=True).words
         telling = [word for word in words if word not in STOP_WORDS] or words
-        rules = QueryRules(self._searcher.index, telling[:MAX_QUERY_WORDS], is_hit, is_within)
+        rules = QueryRules(self.weights, telling[:MAX_QUERY_WORDS], is_hit, is_within)
         candidates = rules.candidates(self._keywords, k + SPARE_CANDIDATES)
         others = int(np.count_nonzero(is_within) - np.count_nonzero(is_hit))
         return Asked(self._searcher, category, self._operand(query), rules, candidates, others)

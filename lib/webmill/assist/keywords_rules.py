@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webmill.assist.keywords_weights import PageKeywords, uses_of
+from webmill.assist.keywords_weights import PageKeywords, WordWeights
 from webmill.kernel import Array
-from webmill.search.index import Index
 from webmill.text.analyser import terms_of
 
 MIN_PAGES = 2
-SAMPLED_PAGES = 2000  # whose keywords are tried; the rules themselves count every page
+SAMPLED_PAGES = 1000  # whose keywords are tried; the rules themselves count every page
 # Where a query matches nearly every page, no word has any lift, and rarity alone decides.
 RARITY_SHARE = 0.1
+LONE_SHARE = 0.25  # a keyword of one page makes a rule only if it is a lesser word of another
 
 
 class Rules(NamedTuple):
@@ -41,11 +41,14 @@ class Rules(NamedTuple):
 
 
 class QueryRules:
-    def __init__(self, index: Index, words: Sequence[str], is_hit: Array, is_within: Array) -> None:
+    def __init__(
+        self, source: WordWeights, words: Sequence[str], is_hit: Array, is_within: Array
+    ) -> None:
         """Rules rest on the hits with most of the query's words: as a rule, with all of them."""
-        self._index, self.is_hit, self._is_within = index, is_hit, is_within
+        self._source, self.is_hit, self._is_within = source, is_hit, is_within
+        self._index = index = source.index
         self._stems = [set(terms_of(words, stemmer)) for stemmer in index.stemmers]
-        weights = uses_of(index, words).weights
+        weights = source.of(words).weights
         held = np.count_nonzero(weights, axis=0) * (is_hit if is_hit.any() else is_within)
         if held.any():
             enough = np.sort(held[held > 0])[-MIN_PAGES:][0]
@@ -61,23 +64,23 @@ class QueryRules:
 
     def candidates(self, keywords: PageKeywords, count: int) -> list[str]:
         """Up to so many words that the query may imply, and as many that may imply it."""
-        sample = np.argsort(-self._weights * self._trust, kind="stable")[:SAMPLED_PAGES]
+        sample = _highest(self._weights * self._trust, SAMPLED_PAGES)
         found, pages, support = keywords.shared_with(
             self._pages[sample], self._weights[sample], self._trust[sample]
         )
         share = keywords.pages[found] / self._index.page_count
-        support = support * np.where(pages < self.least_pages, 0.25, 1)
+        support = support * np.where(pages < self.least_pages, LONE_SHARE, 1)
         chosen = []
         for worth in (
             support * _surprise(pages / max(len(sample), 1), share),
             support / np.sqrt(keywords.totals[found]),
         ):
-            best = np.argsort(-worth, kind="stable")[: count + len(self._stems[0])]
+            best = _highest(worth, count + len(self._stems[0]))
             chosen += self._others(keywords.words.take(found[best]).to_pylist())[:count]
         return list(dict.fromkeys(chosen))
 
     def rules(self, words: list[str]) -> Rules:
-        has, weights = uses_of(self._index, words)
+        has, weights = self._source.of(words)
         has &= self._is_within
         within, hits = np.count_nonzero(self._is_within), np.count_nonzero(self.is_hit)
         df, in_hits = counts_of(has), counts_of(has & self.is_hit)
@@ -88,8 +91,8 @@ class QueryRules:
             has,
             pages,
             confidence=support / max(self._weights.sum(dtype=float), 1),
-            converse=support / np.maximum(weights @ self._is_within.astype(np.float32), 1),
-            evidence=least @ self._trust / max(self._weights @ self._trust, 1e-9),
+            converse=support / np.maximum(_sums(weights, self._is_within), 1),
+            evidence=_sums(least, self._trust) / max((self._weights * self._trust).sum(), 1e-9),
             surprise=_surprise(
                 pages / max(len(self._pages), 1), np.maximum(df, 1) / max(within, 1)
             ),
@@ -110,6 +113,18 @@ class QueryRules:
 def counts_of(rows: Array) -> Array:
     """The true values of each row. NumPy is many times as slow at this along an axis."""
     return np.array([np.count_nonzero(row) for row in rows], np.int64)
+
+
+def _highest(values: Array, count: int) -> Array:
+    """Their places, in order; of equal values, the first."""
+    least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
+    places = np.flatnonzero(values >= least)
+    return places[np.argsort(-values[places], kind="stable")[:count]]
+
+
+def _sums(rows: Array, factors: Array) -> Array:
+    """A product with a vector. BLAS would take longer to wake its threads."""
+    return np.asarray(np.einsum("wp,p->w", rows, factors.astype(rows.dtype)), float)
 
 
 def _surprise(beside_query: Array, overall: Array) -> Array:

@@ -6,9 +6,8 @@ import numpy as np
 
 from webmill.assist.keywords import Asked
 from webmill.assist.keywords_results import Cluster, Contrast, Suggestions
-from webmill.assist.keywords_weights import uses_of
+from webmill.assist.keywords_weights import WordWeights
 from webmill.search.hits import Hit
-from webmill.search.index import Index
 
 SAME_SUBJECT = 0.5  # keywords this strongly linked name one cluster
 
@@ -41,7 +40,7 @@ def contrasts(ours: Asked, theirs: Asked, k: int) -> list[Contrast]:
     ]
 
 
-def clusters(index: Index, suggestions: Suggestions, hits: list[Hit]) -> list[Cluster]:
+def clusters(weights: WordWeights, suggestions: Suggestions, hits: list[Hit]) -> list[Cluster]:
     """Each hit goes to the keyword that it stresses most. The best hit's cluster comes first."""
     words = [suggestion.keyword for suggestion in suggestions.narrow]
     strong = {(link.one, link.other) for link in suggestions.links if link.strength >= SAME_SUBJECT}
@@ -49,7 +48,8 @@ def clusters(index: Index, suggestions: Suggestions, hits: list[Hit]) -> list[Cl
     for word in words:
         leader[word] = next((other for other in leader.values() if (other, word) in strong), word)
 
-    uses, pages = uses_of(index, words), [index.find_page(hit.id) for hit in hits]
+    index, uses = weights.index, weights.of(words)
+    pages = [index.find_page(hit.id) for hit in hits]
     stress = np.log1p(uses.weights[:, pages]) * index.idf(uses.has.sum(axis=1))[:, None]
     found: dict[tuple[str, ...], list[Hit]] = {}
     for hit, its in zip(hits, stress.T, strict=True):

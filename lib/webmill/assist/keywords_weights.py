@@ -15,7 +15,14 @@ from webmill.search.index import Index
 from webmill.text.analyser import terms_of
 from webmill.text.fields import TAG_WEIGHTS, Field
 
-FIELD_WEIGHTS = np.array([TAG_WEIGHTS.get(field, 0) for field in Field], np.float32)
+FIELD_WEIGHTS = np.array([TAG_WEIGHTS.get(field, 0) for field in Field], np.uint32)
+TABLES = (POSTINGS, ANCHOR_POSTINGS)
+
+
+class _Lists(NamedTuple):
+    starts: Array
+    pages: Array
+    weights: Array
 
 
 class Uses(NamedTuple):
@@ -26,26 +33,50 @@ class Uses(NamedTuple):
     weights: Array
 
 
-def uses_of(index: Index, words: Sequence[str]) -> Uses:
-    """A page is asked for the stem that the word has in the page's language."""
-    shape = len(words), index.page_count
-    has, weights = np.zeros(shape, bool), np.zeros(shape, np.float32)
-    askers: dict[str, dict[int, list[int]]] = {}
-    for stemmer, name in enumerate(index.stemmers):
-        for row, term in enumerate(terms_of(words, name)):
-            askers.setdefault(term, {}).setdefault(row, []).append(stemmer)
-    for terms, tables in index.postings.read((POSTINGS, ANCHOR_POSTINGS), set(askers)):
-        for starts, pages, counts, *_ in tables:
-            weighted, pages = FIELD_WEIGHTS @ counts.astype(np.float32), pages.astype(np.int64)
-            for n, term in enumerate(terms):
-                for row, stemmers in askers[term].items():
-                    ours: slice | Array = slice(starts[n], starts[n + 1])
-                    if len(stemmers) < len(index.stemmers):
-                        is_ours = np.isin(index.page_stemmers[pages[ours]], stemmers, kind="table")
-                        ours = starts[n] + np.flatnonzero(is_ours)
-                    has[row][pages[ours]] = True
-                    weights[row][pages[ours]] += weighted[ours]
-    return Uses(has, weights)
+class WordWeights:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._kept: dict[str, tuple[list[_Lists], int]] = {}
+
+    def keep(self, words: Sequence[str]) -> None:
+        """Decode these words' postings now, and once for all."""
+        stems = (terms_of(words, stemmer) for stemmer in self.index.stemmers)
+        self._kept = self._read(set().union(*stems))
+
+    def of(self, words: Sequence[str]) -> Uses:
+        """A page is asked for the stem that the word has in the page's language."""
+        index, shape = self.index, (len(words), self.index.page_count)
+        has, weights = np.zeros(shape, bool), np.zeros(shape, np.float32)
+        askers: dict[tuple[int, str], list[int]] = {}
+        for stemmer, name in enumerate(index.stemmers):
+            for asked in enumerate(terms_of(words, name)):
+                askers.setdefault(asked, []).append(stemmer)
+        fresh = self._read({term for _, term in askers if term not in self._kept})
+        for (row, term), stemmers in askers.items():
+            tables, n = self._kept.get(term) or fresh.get(term, ([], 0))
+            for starts, all_pages, all_weights in tables:
+                ours = slice(starts[n], starts[n + 1])
+                pages, weighted = all_pages[ours].astype(np.intp), all_weights[ours]
+                if len(stemmers) < len(index.stemmers):
+                    is_asked = np.bincount(stemmers, minlength=len(index.stemmers)) > 0
+                    kept = is_asked[index.page_stemmers[pages]]
+                    pages, weighted = pages[kept], weighted[kept]
+                has[row][pages] = True
+                np.add.at(weights[row], pages, weighted)
+        return Uses(has, weights)
+
+    def _read(self, terms: set[str]) -> dict[str, tuple[list[_Lists], int]]:
+        """For each term that exists, its number in some lists of the text and of the anchors."""
+        found: dict[str, tuple[list[_Lists], int]] = {}
+        for run, tables in self.index.postings.read(TABLES, terms) if terms else ():
+            lists = [
+                _Lists(
+                    starts, pages, np.einsum("f,fp->p", FIELD_WEIGHTS, counts).astype(np.float32)
+                )
+                for starts, pages, counts, *_ in tables
+            ]
+            found |= {term: (lists, n) for n, term in enumerate(run)}
+        return found
 
 
 class PageKeywords:

@@ -84,7 +84,7 @@ def suggest(
 def _keywords(
     collection: "Collection", query: str, k: int, category: str | None, roc: bool
 ) -> dict[str, list[Row]]:
-    found = collection.suggest(query, k, category=category)
+    found = collection.suggest(query, k, category=category, once=True)
     print(f"{found.hits:,} {'hit' if found.hits == 1 else 'hits'}", file=sys.stderr)
     thresholds = [
         asdict(point) | {"best": point == found.best_threshold} for point in found.thresholds
