@@ -84,6 +84,8 @@ class RunningJob:
         if self.job.resumes:
             self._tables.keep_scratch()
         kept = [table for table in self.job.writes if not table.scratch]
+        for table in kept:  # bound even if no step ran, as they are when the job is recalled
+            self.bind(table, self.parts(table))
         record.report.seconds = round(perf_counter() - started, 3)
         record.report.tables = {
             table.name: self.rows(table) for table in kept if not table.internal
