@@ -209,3 +209,11 @@ def test_trec_news_and_web_documents(tmp_path):
     assert web["links"] == [{"target": "http://site.test/a/b", "anchor": "next"}]
     assert result.skipped == [(f"{path}:7", "malformed record", "no </DOC>")]
     assert read(path, max_bytes=len(WEB) - 20).reasons[-1] == "larger than read.max_bytes"
+
+
+def test_html_keeps_its_canonical_url(tmp_path):
+    record = {"url": "http://a.test/print", "html": "<link rel=canonical href=/mill><p>A mill"}
+    (tmp_path / "pages.jsonl").write_text(json.dumps(record))
+    assert [row["canonical"] for row in read(tmp_path / "pages.jsonl").rows] == [
+        "http://a.test/mill"
+    ]

@@ -55,23 +55,23 @@ def files_as_documents(
         ids.append(prefix + piece.name)
         origins.append(piece.origin)
         addresses.append(place if root else path if is_remote(path) else Path(path).as_uri())
-    parsed = pages.table()
+    parsed = with_ids(pages.table(), prefix)
     columns = {name: parsed[name] for name in parsed.column_names}
-    columns["links"] = links_to_ids(parsed["links"], prefix)
-    named = parsed["canonical"].to_pylist()
-    columns["canonical"] = [name and _as_id(name, prefix) for name in named]
     return DOCUMENTS.conform(columns | {"id": ids, "url": addresses, "origin": origins})
 
 
-def links_to_ids(links: pa.ChunkedArray, prefix: str) -> pa.Array:
-    """Rewrite the targets that lie below FOLDER_ROOT as the ids of those files."""
-    flat, offsets = flatten(links)
+def with_ids(parsed: pa.Table, prefix: str) -> pa.Table:
+    """Rewrite the links and canonicals that lie below FOLDER_ROOT as the ids of those files."""
+    flat, offsets = flatten(parsed["links"])
     codes, targets = encode(flat.field("target"))
     ids = pa.array([_as_id(target, prefix) for target in targets.to_pylist()], STRING)
     rewritten = pa.StructArray.from_arrays(
         [ids.take(codes), flat.field("anchor")], fields=list(LINK)
     )
-    return lists(offsets, rewritten)
+    named = [name and _as_id(name, prefix) for name in parsed["canonical"].to_pylist()]
+    others = parsed.drop_columns(["links", "canonical"])
+    linked = others.append_column("links", lists(offsets, rewritten))
+    return linked.append_column("canonical", pa.array(named, STRING))
 
 
 def _as_id(target: str, prefix: str) -> str:

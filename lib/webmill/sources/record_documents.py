@@ -19,11 +19,11 @@ from webmill.index.tables import DOCUMENTS
 from webmill.sources.columns import Roles
 from webmill.sources.files import Skip
 from webmill.sources.json_lines import parse_json
-from webmill.sources.page_files import FOLDER_ROOT, links_to_ids
+from webmill.sources.page_files import FOLDER_ROOT, with_ids
 from webmill.sources.records import Batch, Rows
 
 PLAIN_ROLES = {"id", "title", "text"}
-MARKUP = ("blocks", "boxes", "published")
+MARKUP = ("blocks", "boxes", "published", "canonical")
 
 
 def is_plain(batch: Batch, roles: Roles) -> bool:
@@ -102,16 +102,11 @@ def _from_dictionaries(records: Rows, roles: Roles, path: str, prefix: str, skip
     given = pa.Table.from_pylist(own, DOCUMENTS.schema)
     if not parsed_count:
         return given
-    parsed = pages.table()
-    parsed = parsed.set_column(
-        parsed.column_names.index("links"), "links", links_to_ids(parsed["links"], prefix)
-    ).take(pa.array(html_rows, pa.int64()))
+    parsed = with_ids(pages.table(), prefix).take(pa.array(html_rows, pa.int64()))
     columns = {name: given[name] for name in given.column_names}
     filled = ("title", "text", "language", "links")
     columns |= {name: pc.coalesce(given[name], parsed[name]) for name in filled}
-    return DOCUMENTS.conform(
-        columns | {name: parsed[name] for name in parsed.column_names if name in MARKUP}
-    )
+    return DOCUMENTS.conform(columns | {name: parsed[name] for name in MARKUP})
 
 
 def _document(fields: dict[str, Any], prefix: str) -> dict[str, Any] | None:
