@@ -109,5 +109,7 @@ class Index:
     def rows(self, table: Table) -> int:
         return sum(part.rows for part in self._snapshot.tables.get(table.name, ()))
 
-    def read(self, table: Table) -> pa.Table:
-        return read_parts(self._folder, table, self._snapshot.tables.get(table.name, []))
+    def read(self, table: Table, segment: int | None = None) -> pa.Table:
+        """A whole table, or its rows for one segment."""
+        parts = self._snapshot.tables.get(table.name, [])
+        return read_parts(self._folder, table, [p for p in parts if segment in (None, p.partition)])

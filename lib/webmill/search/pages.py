@@ -1,7 +1,7 @@
 """Read what hits show of their pages, and the columns that filters look at."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from threading import Lock
 
@@ -43,8 +43,21 @@ class Pages:
         pieces = [self._open(segment).read(None, [name])[name] for segment in sorted(self._parts)]
         return pa.concat_arrays([*map(whole, pieces)] or [pa.array([], STRING)])
 
+    def segment_of(self, page: int) -> int:
+        return bisect_right(self._firsts, page) - 1
+
     def value(self, page: int, column: str) -> pa.Scalar:
-        segment = bisect_right(self._firsts, page) - 1
+        values, row = self._group(page, column)
+        return values[row]
+
+    def take(self, pages: Sequence[int], columns: Iterable[str]) -> pa.Table:
+        groups = {name: [self._group(page, name) for page in pages] for name in columns}
+        pieces = {name: [values.slice(row, 1) for values, row in groups[name]] for name in groups}
+        return pa.table({name: pa.concat_arrays(ours) for name, ours in pieces.items()})
+
+    def _group(self, page: int, column: str) -> tuple[pa.Array, int]:
+        """A column of the page's row group, and the page's row there."""
+        segment = self.segment_of(page)
         lookup = self._open(segment)
         group, row = lookup.find_row(page - self._firsts[segment])
         with self._lock:
@@ -56,11 +69,11 @@ class Pages:
                     oldest = self._cached.pop(next(iter(self._cached)))
                     self._cached_bytes -= oldest.get_total_buffer_size()
             self._cached[key] = values
-        return values[row]
+        return values, row
 
     def heading(self, page: int) -> tuple[str | None, str]:
         """A page's URL and title. Those of a segment that hits keep coming from are read whole."""
-        segment = bisect_right(self._firsts, page) - 1
+        segment = self.segment_of(page)
         self._asked[segment] += 1
         if self._asked[segment] <= READ_SINGLY:
             return self.value(page, "url").as_py(), self.value(page, "title").as_py()

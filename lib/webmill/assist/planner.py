@@ -1,0 +1,176 @@
+"""Plan what to read: search offers the pages, and the beam chooses among them."""
+
+from collections.abc import Mapping, Sequence
+
+from webmill.assist import beam
+from webmill.assist.beam import Node
+from webmill.assist.operators import TITLE_WEIGHT, Operator, Operators
+from webmill.assist.plans import ReadingPlan, Step
+from webmill.errors import UsageError
+from webmill.search.request import Request
+from webmill.search.searcher import Searcher
+from webmill.text.analyser import terms_of, tokenise_texts
+from webmill.text.stop_words import STOP_WORDS
+
+MAX_DEPTH, MAX_CONCEPT_WORDS = 10, 32
+GOAL_HITS, WORD_HITS = 10, 4
+SCORE_POWER = 8  # BM25 saturates, so a small lead in score says much
+WORDS_TRIED = 3  # of each node's open words
+NEAR_BEST = 0.8  # a page that is this nearly the best on a word may win by needing less
+LEAST_WORTH = 0.1  # a page of less has the word in passing, or in another sense
+MOST_LIKENESS = 0.85  # a page of more is a copy
+LEAST_LIKENESS = 0.6  # to the goal's page, as a share of that to the nearest, or the plan strays
+LINKED = 3  # how much more a page is worth if the one that needs the word links to it
+
+
+class Planner:
+    """The search for one plan."""
+
+    def __init__(
+        self, searcher: Searcher, operators: Operators, concept: str, known: Sequence[str]
+    ) -> None:
+        self._searcher, self._operators, self._concept = searcher, operators, concept
+        if len(words := _words([concept])) > MAX_CONCEPT_WORDS:
+            raise UsageError(f"a concept may have up to {MAX_CONCEPT_WORDS} words")
+        stemmers = searcher.index.stemmers
+        self._known = {term for name in stemmers for term in terms_of(_words(known), name)}
+        [self._hits] = self._search([" ".join(words)], GOAL_HITS, False)
+        # The concept is in the language of its best hit.
+        stemmer = stemmers[searcher.index.page_stemmers[next(iter(self._hits))] if self._hits else 0]
+        telling = [word for word in words if word not in STOP_WORDS] or words
+        spelt = dict(zip(terms_of(telling, stemmer), telling, strict=True))
+        self._goal = {term: word for term, word in spelt.items() if term not in self._known} or spelt
+        self._offers: dict[str, dict[int, float]] = {}
+
+    def best(self, depth: int) -> ReadingPlan:
+        if not 1 <= depth <= MAX_DEPTH:
+            raise UsageError(f"the depth must be from 1 to {MAX_DEPTH}, not {depth}")
+        return self.along(beam.search_backward(self._goal, self._known, depth, self._expand).pages)
+
+    def along(self, pages: Sequence[int]) -> ReadingPlan:
+        """What comes of reading these pages in this order."""
+        index, operators = self._searcher.index, self._operators.of(pages)
+        node, words = Node((), dict.fromkeys(self._goal, beam.GOAL_WEIGHT)), dict(self._goal)
+        needers: dict[str, list[int]] = {}
+        steps: list[Step] = []
+        for number, page in reversed(list(enumerate(pages, 1))):
+            operator = operators[page]
+            met = beam.explained(node, operator)
+            explains = tuple(map(words.__getitem__, met))
+            needed_by = tuple(sorted({n for term in met for n in needers.pop(term, [])}))
+            teaches, assumes = (
+                tuple(map(operator.words.__getitem__, terms))
+                for terms in (operator.effects, operator.conditions)
+            )
+            why = explains, needed_by, _reason(explains, needed_by)
+            heading = index.ids[page].as_py(), *index.pages.heading(page)
+            steps.insert(0, Step(*heading, *why, teaches, assumes))
+            node, words = beam.prepend(node, page, operator, self._known), {**operator.words, **words}
+            for term in operator.conditions:
+                needers.setdefault(term, []).append(number)
+        return ReadingPlan(self._concept, steps, tuple(words[term] for term in _heaviest(node)))
+
+    def _expand(self, nodes: Sequence[Node]) -> list[dict[int, Operator]]:
+        if not nodes[0].pages:
+            return [self._on_the_goal()]
+        new = sorted({query for node in nodes for query in self._queries(node)} - {*self._offers})
+        self._offers |= zip(new, self._search(new, WORD_HITS, True), strict=True)
+        offered = [self._offered(node) for node in nodes]
+        self._operators.of([page for pages in offered for page in pages])  # quicker all at once
+        return list(map(self._prerequisites, nodes, offered))
+
+    def _offered(self, node: Node) -> list[int]:
+        """The hits for its open words, and the pages on them that its own pages link to."""
+        hits = [page for query in self._queries(node) for page in self._offers[query]]
+        needers = self._operators.of(node.pages).values()
+        linked = (needer.referred.get(term, []) for needer in needers for term in node.open)
+        return hits + [page for pages in linked for page in pages[:WORD_HITS]]
+
+    def _prerequisites(self, node: Node, pages: list[int]) -> dict[int, Operator]:
+        """For each open word, the pages that explain it best in the sense in which it is needed."""
+        later = list(self._operators.of(node.pages).values())
+        offered = {
+            page: operator
+            for page, operator in self._operators.of(pages).items()
+            if beam.explained(node, operator)
+            and self._goal.keys().isdisjoint(operator.conditions)
+            and max(likeness := [*map(operator.likeness, later)]) <= MOST_LIKENESS
+            and likeness[-1] >= LEAST_LIKENESS * max(likeness)
+        }
+        chosen: dict[int, Operator] = {}
+        for term in node.open:
+            needers = [other for other in later if term in other.conditions] or later
+            worth = {
+                page: max(_worth(term, page, operator, needer) for needer in needers)
+                for page, operator in offered.items()
+                if term in operator.effects
+            }
+            chosen |= {page: offered[page] for page in _near_best(worth, LEAST_WORTH)}
+        return chosen
+
+    def _on_the_goal(self) -> dict[int, Operator]:
+        """A good page scores well, has the concept in its title or a heading, and is prose."""
+        operators = self._operators.of([*self._hits])
+        worth = {
+            page: self._hits[page] ** SCORE_POWER * self._aptness(operator)
+            for page, operator in operators.items()
+        }
+        return {page: operators[page] for page in _near_best(worth, 0)}
+
+    def _aptness(self, operator: Operator) -> float:
+        """A heading counts if it has the very word, or its plural: "generate" is no generator."""
+        tags = [
+            operator.headed.get(term, 0) / TITLE_WEIGHT
+            for term, word in self._goal.items()
+            if operator.words.get(term, "").rstrip("s") == word.rstrip("s")
+        ]
+        return float((1 + sum(tags) / len(self._goal)) * operator.substance**0.5)
+
+    def _queries(self, node: Node) -> list[str]:
+        """For pages with an open word, in the sense that it has on the goal's page."""
+        operators = self._operators.of(node.pages)
+        words = {t: word for one in operators.values() for t, word in one.words.items()} | self._goal
+        last = operators[node.pages[-1]]
+        context = " ".join(words[term] for term in (*last.effects, *last.conditions))
+        wanted = [words[term] for term in _heaviest(node)[:WORDS_TRIED]]
+        return [f'{field}"{word}" ({context})^0.1' for word in wanted for field in ("title:", "")]
+
+    def _search(self, queries: list[str], k: int, operators: bool) -> list[dict[int, float]]:
+        ranked = self._searcher.rank(queries, Request(k), operators)
+        rows = zip(*(array.tolist() for array in ranked), strict=True)
+        return [{p: score for p, score in zip(*row, strict=True) if score} for row in rows]
+
+
+def _words(texts: Sequence[str]) -> list[str]:
+    tokens = tokenise_texts(texts, is_query=True)
+    return [tokens.words[n] for n in tokens.spelling.tolist()]
+
+
+def _heaviest(node: Node) -> list[str]:
+    return sorted(node.open, key=lambda term: (-node.open[term], term))
+
+
+def _near_best(worth: Mapping[int, float], least: float) -> list[int]:
+    least = max(NEAR_BEST * max(worth.values(), default=0), least)
+    return [page for page in worth if worth[page] >= least]
+
+
+def _worth(term: str, page: int, operator: Operator, needer: Operator) -> float:
+    """How far a page is about the term, times how close it is to the page that needs the term."""
+    subject = (operator.effects[term] / (TITLE_WEIGHT + 1)) ** 2 * operator.substance
+    is_linked = page in needer.referred.get(term, ())
+    return subject * needer.likeness(operator) * (LINKED if is_linked else 1)
+
+
+def _reason(explains: Sequence[str], needed_by: Sequence[int]) -> str:
+    if not explains:
+        return "Mentions the concept, though not in a heading."
+    if not needed_by:
+        return f"Explains the concept: {' '.join(explains)}."
+    steps = f"step {needed_by[0]} assumes" if len(needed_by) == 1 else f"steps {_listed(needed_by)} assume"
+    return f"Explains {_listed(explains)}, which {steps}."
+
+
+def _listed(items: Sequence[object]) -> str:
+    *first, last = map(str, items)
+    return f"{', '.join(first)} and {last}" if first else last

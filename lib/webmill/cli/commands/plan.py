@@ -1,0 +1,54 @@
+"""webmill plan"""
+
+import sys
+from dataclasses import asdict
+from itertools import takewhile
+from typing import Annotated
+
+from typer import Argument, Option
+
+import webmill
+from webmill.cli import options
+from webmill.cli.text import one_line, print_json
+from webmill.errors import UsageError
+
+
+def plan(
+    words: Annotated[list[str], Argument(metavar="CONCEPT")],
+    store: options.Store = "store",
+    known: Annotated[
+        list[str] | None, Option(metavar="WORD...", help="Words that need no explaining.")
+    ] = None,
+    depth: Annotated[int, Option(metavar="N", help="The most pages in the plan.")] = 4,
+    conf: options.Conf = None,
+    assignments: options.Assignments = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the pages to read, in order, to get from what you know to a concept."""
+    for word in (further := _further_known(sys.argv)):
+        words.remove(word)
+    if not words:
+        raise UsageError("give the CONCEPT before --known")
+    collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
+    found = collection.plan(" ".join(words), [*(known or ()), *further], depth=depth)
+    for number, step in enumerate(found.steps, 1):
+        if as_json:
+            print_json({"step": number} | asdict(step))
+            continue
+        print(one_line(f"{number}. {step.title or step.id}"))
+        print(one_line(f"   {step.url or step.id}"))
+        print(one_line(f"   {step.reason}"))
+        if step.assumes:
+            print(one_line(f"   Assumes: {', '.join(step.assumes)}"))
+    sys.stdout.flush()
+    if not found.steps:
+        print("No page has this concept.", file=sys.stderr)
+    elif found.unexplained:
+        print(one_line(f"Left unexplained: {', '.join(found.unexplained)}"), file=sys.stderr)
+
+
+def _further_known(arguments: list[str]) -> list[str]:
+    """An option takes one value, so Typer has put the others of --known into the concept."""
+    starts = [place + 2 for place, argument in enumerate(arguments) if argument == "--known"]
+    runs = (takewhile(lambda word: not word.startswith("-"), arguments[n:]) for n in starts)
+    return [word for run in runs for word in run]
