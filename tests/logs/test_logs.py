@@ -209,6 +209,9 @@ def test_each_night_mines_a_log_that_changed_and_outlasts_one_that_is_gone(mine,
     assert (mine().unchanged, mined(mine.store)) == (True, naive(searches[:300]))
     assert (mine(tsv(searches)).unchanged, mined(mine.store)) == (False, naive(searches))
 
+    mine(only=["index"])
+    assert mined(mine.store) == naive(searches)
+
     [part] = (mine.store / "current" / "related_queries").glob("*.parquet")
     part.write_bytes(b"damaged")
     webmill.verify(mine.store, repair=True)

@@ -7,7 +7,7 @@ import pytest
 
 import webmill
 from tests.search.stores import LIBRARY, collection_of, ids
-from tests.support import cli, write_jsonl
+from tests.support import build, cli, write_jsonl
 from webmill import UsageError
 
 FILED = {
@@ -25,31 +25,24 @@ ABOVE = {
     "join": {"code"},
     "parts": {"code"},
 }
-FILING_JOB = f"""
-from webmill.categories.hierarchy import Hierarchy
-from webmill.categories.tables import CATEGORIES, TAXONOMY
-from webmill.engine import Job, Step
-from webmill.index.tables import PAGES
-
-FILED = {FILED}
-
-def file(pages, task):
-    tree = Hierarchy(sum(FILED.values(), []), {{"food/mills": "works/mills"}})
-    task.emit(TAXONOMY, tree.as_table())
-    rows = sorted((page, one, 1.0, 1, True) for page in FILED for one in FILED[page])
-    return dict(zip(CATEGORIES.columns, map(list, zip(*rows))))
-
-JOB = Job(Step("file", PAGES, [CATEGORIES, TAXONOMY], reduce=file, partitions=1), needs=["pages"])
-"""
 QUERIES = ["wheat", "the path rye", '"rye bread"', "the -wheat", "wheat AND grind", "absent"]
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("facets")
-    (folder / "filing.py").write_text(FILING_JOB)
+    labels = [{"id": page, "category": one} for page in FILED for one in FILED[page]]
+    links = [{"category": "food/mills", "link": "works/mills"}]
+    settings = {
+        "categories.labels": write_jsonl(folder / "labels.jsonl", labels),
+        "categories.taxonomy": write_jsonl(folder / "taxonomy.jsonl", links),
+        "categories.threshold": 1,  # so that only the labelled pages are filed
+        "categories.method": "knn",
+    }
     records = write_jsonl(folder / "books.jsonl", LIBRARY)
-    webmill.run(records, folder / "store", only=["index", str(folder / "filing.py")], workers=1)
+    webmill.run(
+        records, folder / "store", only=["index", "categories"], settings=settings, workers=1
+    )
     return folder / "store"
 
 
@@ -100,6 +93,23 @@ def test_an_unknown_category_is_refused(library):
         library.search("wheat", category="food/braed")
     with pytest.raises(UsageError, match="has no categories"):
         collection_of(LIBRARY).search("wheat", category="food")
+
+
+def test_a_query_finds_other_languages_through_the_categories_that_it_names(tmp_path, in_process):
+    texts = {"en": "Fresh bread today", "de": "Das Brot ist frisch", "fr": "Le moulin est vieux"}
+    pages = [{"id": code, "text": text, "language": code} for code, text in texts.items()]
+    names = "category,language,name\nbread,en,bread\nbread,de,Brot\nmill,fr,moulin\n"
+    (tmp_path / "names.csv").write_text(names)
+    store, settings = tmp_path / "store", {"categories.taxonomy": tmp_path / "names.csv"}
+    source = write_jsonl(tmp_path / "pages.jsonl", pages)
+    collection = build(source, store, only=["index", "categories"], settings=settings)
+
+    hits = collection.search("brot", explain=True)
+    assert (ids(hits), hits.total, collection.matching("brot").sum()) == (["de", "en"], 2, 2)
+    assert hits[1].explanation[0] == (None, "category bread", pytest.approx(hits[1].score))
+    assert collection.search_many(["bread"], model="bm25")["id"].to_pylist() == ["en", "de"]
+    assert ids(collection.search('"brot"')) == ids(collection.search("brot -fresh")) == ["de"]
+    assert ids(webmill.open(store, settings={"search.category_weight": 0}).search("brot")) == ["de"]
 
 
 def test_a_hit_names_the_copies_that_it_stands_for():

@@ -16,7 +16,9 @@ class Planning(Reader):
         """Up to `depth` pages that lead from the known words to the concept, each with why."""
         return self._ask(lambda view: _planner(view, concept, known).best(depth))
 
-    def judge_plan(self, concept: str, pages: Sequence[str], known: Sequence[str] = ()) -> ReadingPlan:
+    def judge_plan(
+        self, concept: str, pages: Sequence[str], known: Sequence[str] = ()
+    ) -> ReadingPlan:
         """The same account of a reading list of your own, given as ids or URLs."""
 
         def judge(view: View) -> ReadingPlan:
@@ -40,14 +42,14 @@ def _planner(view: View, concept: str, known: Sequence[str]) -> "Planner":
 def _open_operators(view: View) -> "Operators":
     from webmill.assist.operators import Operators
 
-    return Operators(view.searcher.index, view.settings.text)
+    return Operators(view.searcher.index)
 
 
 def _keygraph(view: View, page: str) -> KeyGraph:
     from webmill.assist.contents import contents_of
 
     index = view.searcher.index
-    [content] = contents_of(index, [index.find_page(page)], view.settings.text)
+    [content] = contents_of(index, [index.find_page(page)])
     words, (foundations, strengths) = content.words.to_pylist(), content.graph
     best = max(strengths.values(), default=1)
     return KeyGraph(

@@ -1,7 +1,7 @@
 """Search a collection."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -36,6 +36,11 @@ class Searching(Reader):
         """
         request = Request(k, offset, model, expand, explain, category, site, facets)
         return self._ask(lambda view: view.searcher.search(query, request))
+
+    def search_each(self, queries: Sequence[str], **options: Any) -> list["Hits"]:
+        """What `search` gives for each query, with its keyword arguments, but sooner."""
+        request, texts = Request(**options), list(queries)
+        return self._ask(lambda view: view.searcher.search_each(texts, request)) if texts else []
 
     def matching(self, query: str, category: str | None = None) -> "Array":
         """Whether the query matches each page, in the order of the table `pages`."""

@@ -7,7 +7,7 @@ from webmill.assist.operators import Operator, Weights
 
 BEAM = 5
 GOAL_WEIGHT = 10.0
-WORD_COST, PAGE_COST = 0.15, 0.1  # of an open word, besides its weight; of reading one more page
+WORD_COST, PAGE_COST = 0.35, 0.1  # of an open word, besides its weight; of reading one more page
 DISCOUNT = 0.5  # what a prerequisite assumes matters less than what it explains
 
 
@@ -28,15 +28,16 @@ Expand = Callable[[Sequence[Node]], Iterable[Mapping[int, Operator]]]
 
 
 def explained(node: Node, operator: Operator) -> list[str]:
-    """The page on the goal itself may have that under any of its headings."""
-    taught = operator.effects if node.pages else {**operator.effects, **operator.headed}
-    return [term for term in node.open if term in taught]
+    """The last page is the best on the goal, so it need only have the goal's words."""
+    teaches = operator.effects.__contains__ if node.pages else operator.mentions
+    return list(filter(teaches, node.open))
 
 
 def prepend(node: Node, page: int, operator: Operator, known: Container[str]) -> Node:
     met = explained(node, operator)
     still = {term: weight for term, weight in node.open.items() if term not in met}
-    scale = DISCOUNT * min(sum(map(node.open.__getitem__, met)), 1) if node.pages else 1
+    gained, greatest = sum(map(node.open.__getitem__, met)), max([1, *operator.conditions.values()])
+    scale = DISCOUNT * min(gained / greatest, 1) if node.pages else 1
     for term, weight in operator.conditions.items():
         if term not in known:
             still[term] = max(still.get(term, 0), scale * weight)

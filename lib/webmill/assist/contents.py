@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import numbers, ranges
 from webmill.assist.keygraph import Graph, keygraph
-from webmill.index.pruning import _starts_sentence as starts_sentence
+from webmill.index.pruning import starts_sentence
 from webmill.index.spans import Segment, analyse_pages
 from webmill.index.tables import PAGE_TEXT
 from webmill.kernel import Array
@@ -19,7 +19,6 @@ from webmill.table import STRING
 from webmill.text.analyser import folded
 from webmill.text.fields import Field
 from webmill.text.languages import language_codes
-from webmill.text.settings import TextSettings
 from webmill.text.stop_words import stop_words_of
 
 READ_CHARACTERS = 100_000  # of each page: more than anyone reads as one step
@@ -36,22 +35,25 @@ class Content(NamedTuple):
     graph: Graph
 
 
-def contents_of(index: Index, pages: Sequence[int], settings: TextSettings) -> Iterator[Content]:
+def contents_of(index: Index, pages: Sequence[int]) -> Iterator[Content]:
     rows = index.pages.take(pages, ["title", "text", "language", "blocks"])
     rows = rows.set_column(1, "text", pc.utf8_slice_codeunits(rows["text"], 0, READ_CHARACTERS))
     rows = PAGE_TEXT.conform(rows.append_column("id", index.ids.take(pages)))
-    segment = analyse_pages(rows, settings, with_extents=True)
+    segment = analyse_pages(rows, index.text_settings, with_extents=True)
     sentences = np.cumsum(starts_sentence(segment))
     words = pc.utf8_lower(pa.array(segment.tokens.words, STRING))
-    languages = language_codes(rows["language"], settings).to_pylist()
-    is_telling = {language: _is_telling(words, language) for language in set(languages)}
+    languages = language_codes(rows["language"], index.text_settings).to_pylist()
+    is_telling = {language: telling(words, language) for language in set(languages)}
     for page, language in enumerate(languages):
         yield _content(segment, page, sentences, words, is_telling[language])
 
 
-def _is_telling(words: pa.Array, language: str) -> Array:
+def telling(words: pa.Array, language: str) -> Array:
+    """Whether each word may be a subject."""
     listed = pa.array(stop_words_of(language) | stop_words_of("en"), STRING)
-    return numbers(pc.and_not(pc.match_substring_regex(words, WORDLIKE), pc.is_in(folded(words), listed)))
+    return numbers(
+        pc.and_not(pc.match_substring_regex(words, WORDLIKE), pc.is_in(folded(words), listed))
+    )
 
 
 def _content(

@@ -15,7 +15,7 @@ from webmill.search.filters import Filters
 from webmill.search.parser import parse
 from webmill.search.query import Group, Text
 from webmill.search.searcher import Searcher
-from webmill.search.suggestions import _wanted
+from webmill.search.suggestions import sought_texts
 from webmill.text.analyser import tokenise_texts
 from webmill.text.stop_words import STOP_WORDS
 
@@ -67,7 +67,7 @@ class Suggester:
             raise UsageError(f"k must be from 1 to {MAX_SUGGESTIONS}, not {k}")
         is_hit, is_within = self._searcher.matching_many([query, ""], category)
         is_within |= not category
-        texts = _wanted(parse(query, self._filters.is_field).root, self._filters.is_filter)
+        texts = sought_texts(parse(query, self._filters.is_field).root, self._filters.is_filter)
         words = tokenise_texts(list(texts), is_query=True).words
         telling = [word for word in words if word not in STOP_WORDS] or words
         rules = QueryRules(self.weights, telling[:MAX_QUERY_WORDS], is_hit, is_within)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from webmill.arrays import find_sorted, numbers, whole
 from webmill.assist.contents import Content, contents_of
@@ -13,7 +14,6 @@ from webmill.index.tables import VOCABULARY
 from webmill.kernel import Array
 from webmill.search.index import Index
 from webmill.text.fields import Field
-from webmill.text.settings import TextSettings
 
 WORDS_KEPT = 10
 # Every reader is taken to know a word that is in so many of the pages, or of their titles.
@@ -21,7 +21,8 @@ COMMON_SHARE, COMMON_TITLE_SHARE, FEW_PAGES = 0.33, 0.03, 10
 TITLE_WEIGHT = 2  # where a heading's is 1
 LEAST_NEED = 0.15
 CONTENTS_SHARE, CONTENTS_LINKS = 0.25, 5  # such a page lists what follows it, not what it needs
-MAX_KEPT_PAGES = 5000
+LINKED_USES = 5  # a word is as a rule linked once, and then used so often
+MAX_KEPT_PAGES = 2000
 
 Weights = Mapping[str, float]
 
@@ -38,8 +39,12 @@ class Operator(NamedTuple):
     """For each condition, the pages with it in their titles that this one links to."""
     substance: float
     """1 for a page of prose; less for a stub or a table of contents."""
+    terms: pa.Array
     vector: tuple[Array, Array]
     """Its terms' rows in the vocabulary, and their TF-IDF weights, of length 1."""
+
+    def mentions(self, term: str) -> bool:
+        return bool(self.terms.index(term).as_py() >= 0)
 
     def likeness(self, other: "Operator") -> float:
         _, ours, theirs = np.intersect1d(self.vector[0], other.vector[0], True, True)
@@ -49,10 +54,10 @@ class Operator(NamedTuple):
 class Operators:
     """Makes them when they are first needed."""
 
-    def __init__(self, index: Index, settings: TextSettings) -> None:
+    def __init__(self, index: Index) -> None:
         if not index.has(VOCABULARY):
             raise NotBuiltError("vocabulary", "--also terms")
-        self._index, self._settings, self._links = index, settings, Links(index)
+        self._index, self._links = index, Links(index)
         vocabulary = index.read(VOCABULARY.only("term", "main_df")).sort_by("term")
         self._terms, self._df = whole(vocabulary["term"]), numbers(vocabulary["main_df"])
         uses = [uses_of(self._terms, self._links.titles, name).terms for name in index.stemmers]
@@ -67,7 +72,7 @@ class Operators:
     def of(self, pages: Sequence[int]) -> dict[int, Operator]:
         made = self._made if len(self._made) < MAX_KEPT_PAGES else {}
         if new := sorted({page for page in pages if page not in made}):
-            contents = contents_of(self._index, new, self._settings)
+            contents = contents_of(self._index, new)
             made |= dict(zip(new, map(self._operator, new, contents), strict=True))
         self._made = made
         return {page: made[page] for page in pages}
@@ -79,6 +84,8 @@ class Operators:
         in_title, in_heading = content.counts[[Field.TITLE, Field.HEADING]] > 0
         tagged, asserted = np.maximum(TITLE_WEIGHT * in_title, in_heading), np.zeros(len(rows))
         asserted[[*content.graph.keywords]] = [*content.graph.keywords.values()]
+        # A word that the page mostly sends the reader elsewhere for is not one that it teaches.
+        asserted[(references.in_anchors * LINKED_USES >= counts) & (tagged == 0)] = 0
         effects = _heaviest((tagged + _shares(asserted)) * is_special, stress)
 
         needs = self._needs(content, rows, _shares(stress * ~in_title), references) * (tagged == 0)
@@ -96,8 +103,12 @@ class Operators:
             {terms[n]: weight for n, weight in effects.items()},
             {terms[n]: weight for n, weight in headed.items()},
             {terms[n]: words[n] for n in (*conditions, *effects, *headed)},
-            {terms[n]: references.targets[titled.texts[titled.terms == n]].tolist() for n in conditions},
+            {
+                terms[n]: references.targets[titled.texts[titled.terms == n]].tolist()
+                for n in conditions
+            },
             float(min(size / self._usual_size, 1) ** 0.5 * (1 - link_share**2)),
+            content.terms,
             (rows[rows >= 0], vector[rows >= 0] / (np.linalg.norm(vector) or 1)),
         )
 
@@ -107,7 +118,11 @@ class Operators:
         is_founded = np.isin(places, [t for group in content.graph.foundations for t in group])
         is_anchor = (links.in_anchors > 0) & self._is_special[rows]
         # A page with links shows by them which sense of a word it means.
-        is_titled = np.isin(places, links.in_titles.terms) if len(links.targets) else self._in_titles[rows] > 0
+        is_titled = (
+            np.isin(places, links.in_titles.terms)
+            if len(links.targets)
+            else self._in_titles[rows] > 0
+        )
         is_explained = is_titled | (is_anchor & is_founded & (len(links.targets) <= FEW_PAGES))
         # Few links say more than many.
         needs = is_founded * salience + is_anchor * (salience + 1 / max(is_anchor.sum(), 1))

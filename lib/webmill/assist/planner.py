@@ -1,16 +1,22 @@
 """Plan what to read: search offers the pages, and the beam chooses among them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import pyarrow as pa
 
 from webmill.assist import beam
 from webmill.assist.beam import Node
+from webmill.assist.contents import telling
 from webmill.assist.operators import TITLE_WEIGHT, Operator, Operators
 from webmill.assist.plans import ReadingPlan, Step
 from webmill.errors import UsageError
+from webmill.search.index import Index
 from webmill.search.request import Request
 from webmill.search.searcher import Searcher
+from webmill.table import STRING
 from webmill.text.analyser import terms_of, tokenise_texts
-from webmill.text.stop_words import STOP_WORDS
+from webmill.text.languages import language_codes
 
 MAX_DEPTH, MAX_CONCEPT_WORDS = 10, 32
 GOAL_HITS, WORD_HITS = 10, 4
@@ -20,6 +26,7 @@ NEAR_BEST = 0.8  # a page that is this nearly the best on a word may win by need
 LEAST_WORTH = 0.1  # a page of less has the word in passing, or in another sense
 MOST_LIKENESS = 0.85  # a page of more is a copy
 LEAST_LIKENESS = 0.6  # to the goal's page, as a share of that to the nearest, or the plan strays
+STRONG_NEED = 1.0
 LINKED = 3  # how much more a page is worth if the one that needs the word links to it
 
 
@@ -35,11 +42,8 @@ class Planner:
         stemmers = searcher.index.stemmers
         self._known = {term for name in stemmers for term in terms_of(_words(known), name)}
         [self._hits] = self._search([" ".join(words)], GOAL_HITS, False)
-        # The concept is in the language of its best hit.
-        stemmer = stemmers[searcher.index.page_stemmers[next(iter(self._hits))] if self._hits else 0]
-        telling = [word for word in words if word not in STOP_WORDS] or words
-        spelt = dict(zip(terms_of(telling, stemmer), telling, strict=True))
-        self._goal = {term: word for term, word in spelt.items() if term not in self._known} or spelt
+        spelt = _terms(words, searcher.index, next(iter(self._hits), None))
+        self._goal = {t: word for t, word in spelt.items() if t not in self._known} or spelt
         self._offers: dict[str, dict[int, float]] = {}
 
     def best(self, depth: int) -> ReadingPlan:
@@ -65,7 +69,10 @@ class Planner:
             why = explains, needed_by, _reason(explains, needed_by)
             heading = index.ids[page].as_py(), *index.pages.heading(page)
             steps.insert(0, Step(*heading, *why, teaches, assumes))
-            node, words = beam.prepend(node, page, operator, self._known), {**operator.words, **words}
+            node, words = (
+                beam.prepend(node, page, operator, self._known),
+                {**operator.words, **words},
+            )
             for term in operator.conditions:
                 needers.setdefault(term, []).append(number)
         return ReadingPlan(self._concept, steps, tuple(words[term] for term in _heaviest(node)))
@@ -94,14 +101,14 @@ class Planner:
             for page, operator in self._operators.of(pages).items()
             if beam.explained(node, operator)
             and self._goal.keys().isdisjoint(operator.conditions)
-            and max(likeness := [*map(operator.likeness, later)]) <= MOST_LIKENESS
-            and likeness[-1] >= LEAST_LIKENESS * max(likeness)
+            and max(map(operator.likeness, later)) <= MOST_LIKENESS
         }
         chosen: dict[int, Operator] = {}
         for term in node.open:
-            needers = [other for other in later if term in other.conditions] or later
+            needers = [other for other in later if term in other.conditions]
             worth = {
-                page: max(_worth(term, page, operator, needer) for needer in needers)
+                page: _subject(term, operator)
+                * _closeness(term, page, operator, needers, later[-1])
                 for page, operator in offered.items()
                 if term in operator.effects
             }
@@ -124,12 +131,14 @@ class Planner:
             for term, word in self._goal.items()
             if operator.words.get(term, "").rstrip("s") == word.rstrip("s")
         ]
-        return float((1 + sum(tags) / len(self._goal)) * operator.substance**0.5)
+        return float((1 + sum(tags) / max(len(self._goal), 1)) * operator.substance**0.5)
 
     def _queries(self, node: Node) -> list[str]:
         """For pages with an open word, in the sense that it has on the goal's page."""
         operators = self._operators.of(node.pages)
-        words = {t: word for one in operators.values() for t, word in one.words.items()} | self._goal
+        words = {
+            t: word for one in operators.values() for t, word in one.words.items()
+        } | self._goal
         last = operators[node.pages[-1]]
         context = " ".join(words[term] for term in (*last.effects, *last.conditions))
         wanted = [words[term] for term in _heaviest(node)[:WORDS_TRIED]]
@@ -146,6 +155,16 @@ def _words(texts: Sequence[str]) -> list[str]:
     return [tokens.words[n] for n in tokens.spelling.tolist()]
 
 
+def _terms(words: list[str], index: Index, best_hit: int | None) -> dict[str, str]:
+    """The telling words by their terms. A concept is in the language of its best hit."""
+    if best_hit is None:
+        return dict(zip(words, words, strict=True))
+    [language] = language_codes(index.languages.take([best_hit]), index.text_settings).to_pylist()
+    words = list(compress(words, telling(pa.array(words, STRING), language)))
+    terms = terms_of(words, index.stemmers[index.page_stemmers[best_hit]])
+    return dict(zip(terms, words, strict=True))
+
+
 def _heaviest(node: Node) -> list[str]:
     return sorted(node.open, key=lambda term: (-node.open[term], term))
 
@@ -155,19 +174,38 @@ def _near_best(worth: Mapping[int, float], least: float) -> list[int]:
     return [page for page in worth if worth[page] >= least]
 
 
-def _worth(term: str, page: int, operator: Operator, needer: Operator) -> float:
-    """How far a page is about the term, times how close it is to the page that needs the term."""
-    subject = (operator.effects[term] / (TITLE_WEIGHT + 1)) ** 2 * operator.substance
-    is_linked = page in needer.referred.get(term, ())
-    return subject * needer.likeness(operator) * (LINKED if is_linked else 1)
+def _subject(term: str, operator: Operator) -> float:
+    """1 for the word that a page of prose is most about, by its title and by KeyGraph."""
+    return (operator.effects[term] / (TITLE_WEIGHT + 1)) ** 2 * operator.substance
+
+
+def _closeness(
+    term: str, page: int, operator: Operator, needers: Sequence[Operator], last: Operator
+) -> float:
+    """To the pages that need the term. Only a strong need may lead away from the goal's page."""
+    closeness = [] if needers else [1.0]  # the goal's own word
+    for needer in needers:
+        likeness = needer.likeness(operator)
+        is_linked = page in needer.referred[term]
+        if is_linked and needer.conditions[term] >= STRONG_NEED:
+            closeness.append(LINKED * max(likeness, LEAST_WORTH))
+        elif last.likeness(operator) >= LEAST_LIKENESS * likeness:
+            closeness.append(likeness * (LINKED if is_linked else 1))
+    return max(closeness, default=0)
 
 
 def _reason(explains: Sequence[str], needed_by: Sequence[int]) -> str:
-    if not explains:
-        return "Mentions the concept, though not in a heading."
     if not needed_by:
-        return f"Explains the concept: {' '.join(explains)}."
-    steps = f"step {needed_by[0]} assumes" if len(needed_by) == 1 else f"steps {_listed(needed_by)} assume"
+        return (
+            f"The page on the concept: {' '.join(explains)}."
+            if explains
+            else "A hit for the concept."
+        )
+    steps = (
+        f"step {needed_by[0]} assumes"
+        if len(needed_by) == 1
+        else f"steps {_listed(needed_by)} assume"
+    )
     return f"Explains {_listed(explains)}, which {steps}."
 
 

@@ -20,7 +20,7 @@ from webmill.store.lookup import Lookup
 from webmill.store.parts import Part
 from webmill.table import STRING, Table
 
-MAX_KEPT_BYTES = 1024 * MB
+MAX_KEPT_BYTES, SMALL_BYTES = 1024 * MB, 128 * MB
 LAST_CHARACTER = "\U0010ffff"
 
 
@@ -28,15 +28,20 @@ class CodedPostings:
     def __init__(self, folder: Folder, table: Table, parts: Sequence[Part]) -> None:
         self._table = table
         self._lookups = {part.partition: Lookup(folder, table, part) for part in parts if part.rows}
-        self._fits = sum(part.size for part in parts) <= MAX_KEPT_BYTES
+        self._size = sum(part.size for part in parts)
         self._groups_to_go = max(sum(len(lookup) for lookup in self._lookups.values()), 1)
+
+    def expect_many(self) -> None:
+        """Read a small table whole at the next request, and not in the middle of later ones."""
+        if self._size <= SMALL_BYTES:
+            self._groups_to_go = 0
 
     def rows(self, terms: Collection[str] | None, columns: list[str]) -> pa.Table:
         """The rows of these terms, or of all, with the segment of each. A term's are in order."""
         if terms is None:
             return self._read(dict.fromkeys(self._lookups), columns)
         wanted = pa.array(terms, STRING)
-        if self._fits and self._groups_to_go <= 0:
+        if self._size <= MAX_KEPT_BYTES and self._groups_to_go <= 0:
             kept, hashes, order = self._kept
             keys = np.unique(hash_strings(wanted))
             firsts = hashes.searchsorted(keys)

@@ -30,7 +30,7 @@ class Index:
     ) -> None:
         if tables.POSTINGS.name not in snapshot.tables:
             raise NotBuiltError("index")
-        self._folder, self._snapshot = folder, snapshot
+        self._folder, self._snapshot, self.text_settings = folder, snapshot, text
         self.pages = Pages(folder, snapshot.tables[tables.PAGES.name])
         self.page_count = int(self.pages.firsts[-1])
         self.postings = PostingsReader(folder, snapshot, decoder, self.pages.firsts)

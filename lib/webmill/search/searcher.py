@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from threading import RLock
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
+from webmill.arrays import offsets_of
+from webmill.categories.tables import CATEGORY_NAMES
 from webmill.errors import UsageError
 from webmill.kernel import Array
 from webmill.search import parser
@@ -30,6 +34,9 @@ from webmill.search.suggestions import completions, did_you_mean
 from webmill.search.vocabulary import Completion, Vocabulary
 from webmill.text.analyser import tokenise_texts
 
+if TYPE_CHECKING:
+    from webmill.search.translating import Translator
+
 PLANNED_AT_ONCE = 256  # their phrases' lists are all in memory together
 SPARE_HITS = 2  # so that a copy or two need no second ranking
 MAX_QUERY_CHARACTERS = 1_000_000
@@ -44,6 +51,8 @@ class Searcher:
         self._finder = Finder(index, self._vocabulary)
         self._rankers: dict[str, Ranker] = {}
         self._lock = RLock()
+        self._translates = bool(settings.category_weight and index.rows(CATEGORY_NAMES))
+        self._translator = cache(self._open_translator)
 
     def preload(self, model: str, with_positions: bool) -> None:
         with self._lock:
@@ -54,8 +63,11 @@ class Searcher:
                     self._finder.occurrences(table).read_all()
 
     def search(self, query: str, request: Request) -> Hits:
-        [plan] = self._plans([self._parse(query, True)], request)
-        return self._hits(plan, request)
+        return self.search_each([query], request)[0]
+
+    def search_each(self, queries: Sequence[str], request: Request) -> list[Hits]:
+        plans = self._plans([self._parse(query, True) for query in queries], request)
+        return self._hits(plans, request)
 
     def similar(self, page_id: str, request: Request) -> Hits:
         from webmill.search.expansion import like
@@ -63,7 +75,7 @@ class Searcher:
         page, within = self.index.find_page(page_id), self._within(request)
         with self._lock:
             plan = like(page, self._ranker(request.model))
-        return self._hits(plan._replace(within=within), request)
+        return self._hits([plan._replace(within=within)], request)[0]
 
     def matching_many(self, queries: Sequence[str], category: str | None = None) -> Array:
         """Whether each query matches each page."""
@@ -92,7 +104,7 @@ class Searcher:
         _check_paging(request.k, 0)
         model, is_plain = (
             self._ranker(request.model).model,
-            not (request.expand or self._within(request)),
+            not (request.expand or self._translates or self._within(request)),
         )
         shape = (len(queries), max(min(request.k, self.index.page_count), 1))
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
@@ -131,6 +143,11 @@ class Searcher:
                 self._rankers[name] = Ranker(self.index, model, self._finder, self._filters)
             return self._rankers[name]
 
+    def _open_translator(self, model: Model) -> "Translator":
+        from webmill.search.translating import Translator  # SciPy takes a moment to load
+
+        return Translator(model, self._filters.groups)
+
     def _parse(self, typed: str, is_formal: bool) -> Query:
         if len(typed) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"a query may have up to {MAX_QUERY_CHARACTERS:,} characters")
@@ -143,6 +160,9 @@ class Searcher:
         plans = plan_queries(
             queries, ranker.model, self.index.has_positions, self._filters.is_filter
         )
+        if self._translates:
+            with self._lock:
+                plans = list(map(self._translator(ranker.model).widened, plans))
         if within := self._within(request):  # of which an empty query lists all
             plans = [
                 plan._replace(program=plan.program if query.texts else [EVERY_PAGE], within=within)
@@ -155,18 +175,30 @@ class Searcher:
         with self._lock:
             return [expanded(plan, ranker) for plan in plans]
 
-    def _hits(self, plan: Plan, request: Request) -> Hits:
-        ranker, k, offset = self._ranker(request.model), request.k, request.offset
-        _check_paging(k, offset)
+    def _hits(self, plans: list[Plan], request: Request) -> list[Hits]:
+        """Most of a ranking's cost is the same for one query and for many."""
+        _check_paging(request.k, request.offset)
+        ranker, depth = self._ranker(request.model), request.offset + request.k + SPARE_HITS
         with self._lock:
-            depth = offset + k + SPARE_HITS
+            pages, scores, totals, weights = ranker.rank(plans, depth)
+        ends = offsets_of([len(ranker.scored(plan)) for plan in plans])
+        rankings = (
+            Ranking(pages[[n]], scores[[n]], totals[[n]], weights[ends[n] : ends[n + 1]])
+            for n in range(len(plans))
+        )
+        return [self._present(*pair, request, depth) for pair in zip(plans, rankings, strict=True)]
+
+    def _present(self, plan: Plan, ranking: Ranking, request: Request, depth: int) -> Hits:
+        ranker, k, offset = self._ranker(request.model), request.k, request.offset
+        with self._lock:
             while True:
-                [pages], [scores], [total], weights = ranker.rank([plan], depth)
+                [pages], [scores], [total], weights = ranking
                 found = np.count_nonzero(scores)
                 distinct = self._first_copies(pages[:found])
                 if len(distinct) >= offset + k or found < depth:
                     break
                 depth *= 8
+                ranking = ranker.rank([plan], depth)
             shown = distinct[offset : offset + k]
             folds = self._settings.fold_copies
             copies = self.index.copies_of(pages[shown]) if folds else [()] * len(shown)

@@ -43,5 +43,7 @@ class SearchSettings(Section):
     """The share of an expanded query's weight that goes to the added words."""
     neighbour_weight: float = Field(0.5, ge=0, le=10)
     """With --expand, how much a hit gains from the scores of the hits that are most like it."""
+    category_weight: float = Field(0.5, ge=0, le=MAX_WEIGHT)
+    """With a taxonomy, the weight of a category that a query names, where a word's is 1."""
     fold_copies: bool = True
     """Of pages with the same title and text, show only the best. A run of many queries has all."""

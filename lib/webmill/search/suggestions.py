@@ -19,7 +19,7 @@ def did_you_mean(
     vocabulary: Vocabulary,
 ) -> str | None:
     """The query with each word that no page has replaced by the nearest that some have."""
-    words = tokenise_texts(list(_wanted(query.root, is_filter)), is_query=True).words
+    words = tokenise_texts(list(sought_texts(query.root, is_filter)), is_query=True).words
     unknown = [word for word, df in zip(words, df_of(words), strict=True) if not df]
     unknown, corrected = unknown[:MAX_CORRECTED_WORDS], typed
     for word, better in zip(unknown, vocabulary.corrections(unknown), strict=True):
@@ -38,9 +38,9 @@ def completions(typed: str, k: int, vocabulary: Vocabulary) -> list[Completion]:
     return [Completion(before + word, pages) for word, pages in vocabulary.complete(prefix, k)]
 
 
-def _wanted(node: Node, is_filter: Callable[[str], bool]) -> Iterator[str]:
+def sought_texts(node: Node, is_filter: Callable[[str], bool]) -> Iterator[str]:
     if isinstance(node, Group):
         for inner in (*node.required, *node.optional):
-            yield from _wanted(inner, is_filter)
+            yield from sought_texts(inner, is_filter)
     elif not (node.field and is_filter(node.field)):
         yield node.text

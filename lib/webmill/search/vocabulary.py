@@ -12,8 +12,7 @@ from webmill.errors import NotBuiltError
 from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, VOCABULARY
 from webmill.search.index import Index
 from webmill.search.spelling import nearest
-from webmill.table import STRING
-from webmill.text.analyser import terms_of
+from webmill.text.analyser import folded, terms_of
 
 # A stem can be shorter than a prefix: configurat* must find configur. These endings, or their last
 # letters, make such a prefix a word again.
@@ -33,12 +32,12 @@ class Vocabulary:
 
     def terms_for_prefix(self, prefix: str) -> list[tuple[str, ...]]:
         """For each stemmer, the terms of words that begin so."""
-        [folded] = terms_of([prefix], "none")
+        [plain] = terms_of([prefix], "none")
         coded = map(self._index.postings.coded, (POSTINGS, ANCHOR_POSTINGS))
-        longer = {term for table in coded for term in table.terms_starting(folded)}
-        written = self._starting(folded)["word"].to_pylist() if self.exists else []
+        longer = {term for table in coded for term in table.terms_starting(plain)}
+        written = self._starting(plain)["word"].to_pylist() if self.exists else []
         return [
-            tuple(sorted(longer.union(terms_of([*written, *self._guesses(folded, name)], name))))
+            tuple(sorted(longer.union(terms_of([*written, *self._guesses(plain, name)], name))))
             for name in self._index.stemmers
         ]
 
@@ -71,7 +70,4 @@ class Vocabulary:
 
     @cached_property
     def _folded(self) -> pa.Array:
-        words = whole(self._rows["word"])
-        is_wide = pc.invert(pc.string_is_ascii(words))
-        folded = terms_of(words.filter(is_wide).to_pylist(), "none")
-        return pc.replace_with_mask(words, is_wide, pa.array(folded, STRING))
+        return folded(whole(self._rows["word"]))
