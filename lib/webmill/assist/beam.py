@@ -7,7 +7,7 @@ from webmill.assist.operators import Operator, Weights
 
 BEAM = 5
 GOAL_WEIGHT = 10.0
-WORD_COST, PAGE_COST = 0.35, 0.1  # of an open word, besides its weight; of reading one more page
+WORD_COST, PAGE_COST = 0.25, 0.1  # of an open word, besides its weight; of reading one more page
 DISCOUNT = 0.5  # what a prerequisite assumes matters less than what it explains
 
 
