@@ -8,7 +8,7 @@ import numpy as np
 from webmill.assist.keywords_results import Link, Suggestion, Suggestions
 from webmill.assist.keywords_roc import thresholds, upper_hull
 from webmill.assist.keywords_rules import QueryRules, Rules, counts_of
-from webmill.assist.keywords_weights import PageKeywords, WordWeights
+from webmill.assist.keywords_weights import TABLES, PageKeywords, WordWeights
 from webmill.errors import UsageError
 from webmill.kernel import Array
 from webmill.search.filters import Filters
@@ -58,9 +58,10 @@ class Suggester:
         """Read all the keywords' postings in one pass, which halves the time of each suggestion."""
         if self._is_worth_decoding:
             self._is_worth_decoding = False
+            for table in TABLES:
+                self._searcher.index.postings.coded(table).expect_many()
             self._searcher.df(words := self._keywords.words.to_pylist())
             self.weights.keep(words)
-            self._searcher.df(sorted(STOP_WORDS))  # never keywords, but in many a query
 
     def ask(self, query: str, k: int, category: str | None) -> Asked:
         if not 1 <= k <= MAX_SUGGESTIONS:
