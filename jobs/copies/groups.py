@@ -32,7 +32,6 @@ GROUP = Step("group", reads=MATCHES, partitions=1, reduce=group_matches, writes=
 
 
 def plan(run: Run) -> Plan:
-    run.bind(COPIES, [])
     if len(run.parts(TEXTS)) > 1:
         segments = 1 + max(part.partition for part in run.parts(TEXTS))
         yield from pairing.find_pairs(run, segments)

@@ -98,7 +98,6 @@ SETTLE = Step("settle", reads=ACCEPTED, partitions=1, reduce=settle, writes=[CAN
 def plan(run: Run) -> Plan:
     if not run.has(SEGMENTS):
         raise UsageError("canonicals needs a store's segments: use webmill run --only pages")
-    run.bind(CANONICALS, [])
     yield LIST
     yield from follow_all(run, CLAIMS, FOLLOW)
     if run.rows(FOLLOWED):

@@ -9,7 +9,6 @@ FOLLOW = follow_into(LINKS)
 
 
 def plan(run: Run) -> Plan:
-    run.bind(LINKS, [])
     yield from follow_all(run, OUTLINKS, FOLLOW)
 
 

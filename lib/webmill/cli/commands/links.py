@@ -60,7 +60,7 @@ def hits(
     k: Count = 10,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the best authorities by HITS: of all the pages, or on a query."""
+    """List the best authorities by HITS, overall or on a query."""
     scores = webmill.open(store).hits(" ".join(words) if words else None)
     print_table(_best(scores, "hub" if hubs else "authority", k), as_json, NO_PAGES)
 
@@ -93,7 +93,7 @@ def noise(
     k: Count = 10,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the pairs of sites with most noisy links, and why those are noise."""
+    """List the pairs of sites with most noisy links, and why."""
     rows = webmill.open(store).noisy_links()
     if not each:
         pairs = rows.group_by(keys := ["source_site", "target_site", "reason"], use_threads=False)
