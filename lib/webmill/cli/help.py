@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 TASKS = {
     "Build": ["run", "sources", "job", "submit"],
     "Search": ["search", "suggest", "plan", "serve", "eval"],
-    "Analyse": ["related", "copies", "genealogy", "categorize", "catalogue"],
+    "Analyse": ["links", "copies", "genealogy", "categorize", "catalogue"],
     "Look inside": ["inspect", "why", "sql", "export", "report"],
     "Keep up": ["schedule", "history", "rollback", "forget", "gc", "verify"],
 }

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -36,6 +37,8 @@ def main() -> None:
     # Collecting among the objects of imported libraries, now and at exit, slows a start by a fifth.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often name no locale
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="webmill")
     except (WebmillError, OSError) as error:
