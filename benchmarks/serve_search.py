@@ -1,21 +1,18 @@
 """Search over HTTP with snippets, against Tantivy behind the same server, under wrk."""
 
-import json
 import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import urlopen
 
 import webmill
 from benchmarks import corpus, queries
 from benchmarks.measure import webmill_run
 from benchmarks.peers.tantivy_searcher import build_index
 from benchmarks.report import Row, check, note, versioned
-from benchmarks.serving import CONNECTIONS, load_of, start_wrk, started, webmill_serve
+from benchmarks.serving import CONNECTIONS, load_of, searched, start_wrk, started, webmill_serve
 
-SECONDS = 5
+SECONDS = 10
 CHECKED_QUERIES = 50
 
 
@@ -41,7 +38,7 @@ def compare_on(store: Path, index: Path, pool: list[str], repeats: int) -> Row:
                 check(load.requests < len(batch), f"of {len(batch):,} queries, none came twice")
                 rates[side].append(load.rate)
                 note(f"  {side}: {load.rate:,.0f} requests/s")
-                snippets(address, batch[0])  # waits until the server has worked off the rest
+                searched(address, batch[-1])  # waits until the server has worked off the rest
         shown = [sum(snippets(at, q) for q in pool[:CHECKED_QUERIES]) for at in sides.values()]
     check(shown[1] >= 0.9 * shown[0] > 0, f"{shown[1]} snippets; the peer has {shown[0]}")
     work = f"search over HTTP with snippets, {CONNECTIONS} connections, in the real sites"
@@ -50,5 +47,4 @@ def compare_on(store: Path, index: Path, pool: list[str], repeats: int) -> Row:
 
 
 def snippets(address: str, query: str) -> int:
-    with urlopen(f"{address}api/search?{urlencode({'q': query})}") as answer:
-        return sum(bool(hit["snippet"]) for hit in json.load(answer)["hits"])
+    return sum(bool(hit["snippet"]) for hit in searched(address, query)["hits"])

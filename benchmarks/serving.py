@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
+from urllib.request import urlopen
 
 from benchmarks.report import BenchmarkError
 
@@ -54,6 +55,11 @@ def started(*command: str | Path) -> Iterator[Running]:
 
 def webmill_serve(store: Path):
     return started(WEBMILL, "serve", "-s", store, "--port", "0", "--json")
+
+
+def searched(address: str, query: str) -> dict:
+    with urlopen(f"{address}api/search?{urlencode({'q': query})}") as answer:
+        return json.load(answer)
 
 
 def start_wrk(address: str, queries: list[str], seconds: int, folder: Path) -> subprocess.Popen:

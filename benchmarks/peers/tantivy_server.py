@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.peers.tantivy_searcher import Tantivy
 from webmill.search.hits import Hit, Hits
 from webmill.web.app import create_app
+from webmill.web.options import Options
 from webmill.web.server import Server
 
 
@@ -18,13 +19,15 @@ class TantivyCollection:
     def __init__(self, index: Path) -> None:
         self._tantivy = Tantivy(index, 10)
 
-    def search(self, query: str, k: int, **options: object) -> Hits:
-        shown = self._tantivy.show(query)
-        return Hits((Hit(id, id, title, 0.0, snippet) for id, title, snippet in shown), 0)
+    def search_each(self, queries: list[str], **options: object) -> list[Hits]:
+        return [
+            Hits((Hit(id, id, title, 0.0, snippet) for id, title, snippet in shown), 0)
+            for shown in map(self._tantivy.show, queries)
+        ]
 
 
 def main(store: str, index: str) -> None:
-    app = create_app(store)
+    app = create_app(store, Options(preload=False))
 
     def when_ready(address: str) -> None:
         app.state.live.collection = TantivyCollection(Path(index))

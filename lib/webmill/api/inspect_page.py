@@ -1,7 +1,9 @@
 """What the store knows of one page, and the names of pages for lists."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +12,19 @@ import pyarrow.parquet as pq
 
 from webmill import urls
 from webmill.api.inspect_parquet import files_of, rows_from
+from webmill.api.page_view import PageView
 from webmill.api.reader import View
-from webmill.arrays import find_sorted, numbers, whole
+from webmill.arrays import find_sorted, numbers, offsets_of, whole
+from webmill.categories.results import Filed
+from webmill.copies.tables import COPIES
 from webmill.errors import UsageError
 from webmill.graph.tables import LINKS, RANKS
-from webmill.index.tables import ADDRESSES, TERMS, VOCABULARY
+from webmill.index.tables import PAGES, POSTINGS, TERMS, VOCABULARY
 from webmill.kernel import Array
-from webmill.search.pages import Pages
-from webmill.table import STRING
+from webmill.table import STRING, Table
+
+if TYPE_CHECKING:
+    from webmill.api.collection import Collection
 
 
 class NoPageError(UsageError):
@@ -34,6 +41,11 @@ class Heading:
 @dataclass(frozen=True)
 class RankedPage(Heading):
     pagerank: float
+
+
+@dataclass(frozen=True)
+class Copy(Heading):
+    is_exact: bool
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,10 @@ class PageDetails(Heading):
     pagerank: float | None
     place: int | None
     """By PageRank: 1 and the number of pages that have more."""
+    categories: list[Filed]
+    copies: list[Copy]
+    keywords: list[str]
+    """By KeyGraph."""
     term_count: int
     terms: list[PageTerm]
     """Those with most weight."""
@@ -71,20 +87,26 @@ class PageDetails(Heading):
     """One for each page at the other end."""
 
 
-def page_details(view: View, name: str, limit: int) -> PageDetails:
+def page_details(collection: "Collection", view: View, name: str, limit: int) -> PageDetails:
     number = _number_of(view, name)
-    pages, heading = view.opened(_pages), _heading(view, number)
-    text = pages.value(number, "main_text").as_py()
-    ranks = view.opened(_ranks)
+    [page] = _row(view, PAGES, number).drop_columns("blocks").to_pylist()
+    page_id, ranks = page["id"], view.opened(_ranks)
     terms = _terms(view, number) if view.has(TERMS) else pa.table({})
-    outlinks = _links(view, "source", heading.id, "target")
-    inlinks = _links(view, "target", heading.id, "source")
+    outlinks = _links(view, "source", page_id, "target")
+    inlinks = _links(view, "target", page_id, "source")
+    copies = collection.copies_of(page_id, limit).to_pylist() if limit and view.has(COPIES) else []
+    keywords = collection.keygraph(page_id).keywords if view.has(POSTINGS) else []
     return PageDetails(
-        **vars(heading),
-        language=pages.value(number, "language").as_py(),
-        main_text=pages.value(number, "text").as_py() if text is None else text,
+        id=page_id,
+        url=page["url"],
+        title=page["title"] or "",
+        language=page["language"],
+        main_text=page["text"] if page["main_text"] is None else page["main_text"],
         pagerank=float(ranks[number]) if len(ranks) else None,
         place=1 + int(np.count_nonzero(ranks > ranks[number])) if len(ranks) else None,
+        categories=collection.categories_of(page_id),
+        copies=[Copy(**row) for row in copies],
+        keywords=[keyword.word for keyword in keywords],
         term_count=len(terms),
         terms=[PageTerm(**row) for row in terms[:limit].to_pylist()],
         outlink_count=len(outlinks),
@@ -95,36 +117,39 @@ def page_details(view: View, name: str, limit: int) -> PageDetails:
 
 
 def headings(view: View, ids: Sequence[str]) -> list[Heading]:
-    found = find_sorted(pa.array(ids, STRING), view.opened(_addresses)["id"]).tolist()
-    return [
-        _heading(view, number) if number >= 0 else Heading(page, None, "")
-        for page, number in zip(ids, found, strict=True)
-    ]
+    pages = view.opened(PageView)
+    found = find_sorted(pa.array(ids, STRING), pages.places["id"])
+    known = {row["id"]: Heading(**row) for row in pages.describe(found[found >= 0]).to_pylist()}
+    return [known.get(page) or Heading(page, None, "") for page in ids]
 
 
 def top_pages(view: View, k: int) -> list[RankedPage]:
     ranks = view.opened(_ranks)
-    best = np.argsort(-ranks, kind="stable")[:k].tolist()
-    return [RankedPage(**vars(_heading(view, n)), pagerank=float(ranks[n])) for n in best]
+    best = np.argsort(-ranks, kind="stable")[:k]
+    rows = view.opened(PageView).describe(best).append_column("pagerank", [ranks[best]])
+    return [RankedPage(**row) for row in rows.to_pylist()]
 
 
 def _number_of(view: View, name: str) -> int:
-    name = name.encode(errors="replace").decode()
-    addresses, url = view.opened(_addresses), urls.normalise(name) or name
-    for column, wanted in ("id", name), ("url", name), ("url", url):
-        if (number := addresses[column].index(wanted).as_py()) >= 0:
-            return int(number)
+    for spelling in (name, urls.is_web(name) and urls.normalise(name)):
+        with suppress(UsageError):
+            return view.opened(PageView).number_of(spelling or name)
     raise NoPageError(f"no page has the id or URL {name}")
 
 
-def _heading(view: View, number: int) -> Heading:
-    address = view.opened(_addresses)[number : number + 1].to_pylist()[0]
-    return Heading(**address, title=view.opened(_pages).value(number, "title").as_py() or "")
+def _row(view: View, table: Table, number: int) -> pa.Table:
+    """A page's row in a table that has one for each. Only its own segment is opened."""
+    firsts = offsets_of([part.rows for part in view.snapshot.tables[table.name]])
+    segment = int(firsts.searchsorted(number, "right")) - 1
+    path, opening = list(files_of(view, table.name).items())[segment]
+    return rows_from({path: opening}, number - int(firsts[segment]), 1)
 
 
 def _terms(view: View, number: int) -> pa.Table:
-    row = rows_from(files_of(view, TERMS.name), number, 1)
-    terms, counts, main = (pc.list_flatten(row[name]) for name in list(TERMS.columns)[1:])
+    row = _row(view, TERMS, number)
+    terms, counts, main = (
+        pc.list_flatten(row[name]) for name in ("terms", "counts", "main_counts")
+    )
     known = view.opened(_vocabulary).filter(pc.field("term").isin(whole(terms)))
     known = known.take(pc.index_in(terms, known["term"]))
     idf = np.log(view.snapshot.rows(TERMS.name) / numbers(known["df"]))
@@ -152,14 +177,6 @@ def _links(view: View, end: str, page: str, other_end: str) -> pa.Table:
         [("anchor", "first"), ("is_internal", "first")]
     )
     return firsts.rename_columns(["page", "anchor", "is_internal"])
-
-
-def _addresses(view: View) -> pa.Table:
-    return view.read(ADDRESSES.only("id", "url")).combine_chunks()
-
-
-def _pages(view: View) -> Pages:
-    return Pages(view.folder, view.snapshot.tables["pages"])
 
 
 def _ranks(view: View) -> Array:

@@ -32,7 +32,7 @@ class Posting:
     count: int
     fields: dict[str, int]
     positions: list[int]
-    """In an index at block level, the blocks; at document level, none."""
+    """In an index at block level, the blocks; at record level, none."""
     position_gaps: list[int]
 
 

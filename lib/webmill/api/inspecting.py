@@ -1,7 +1,7 @@
 """Look into a collection. Each subject's module is imported when it is first asked about."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import pyarrow.compute as pc
 
@@ -10,6 +10,7 @@ from webmill.api.reader import Reader, View
 from webmill.errors import NotBuiltError, UsageError
 
 if TYPE_CHECKING:
+    from webmill.api.collection import Collection
     from webmill.api.inspect_crawl import BrokenLink, CrawlSummary
     from webmill.api.inspect_laws import Laws
     from webmill.api.inspect_overview import Overview
@@ -56,11 +57,11 @@ class Inspecting(Reader):
         return self._ask_of("postings", "", lambda view: postings(view, word, limit))
 
     def page(self, page: str, limit: int = 20) -> "PageDetails":
-        """The text, rank, weightiest terms and first links of the page with this id or URL."""
+        """The text, rank, categories, copies, terms and links of the page with this id or URL."""
         from webmill.api.inspect_page import page_details
 
         _check_limit(limit)
-        return self._ask(lambda view: page_details(view, page, limit))
+        return self._ask(lambda view: page_details(cast("Collection", self), view, page, limit))
 
     def headings(self, ids: Sequence[str]) -> list["Heading"]:
         """The URL and title of each page. An unknown id has neither."""

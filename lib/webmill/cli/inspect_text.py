@@ -98,7 +98,11 @@ def page(details: "PageDetails") -> None:
     rank = f"{details.pagerank:.3g}, number {details.place:,}" if details.pagerank else None
     facts = {"id": details.id, "url": details.url, "title": details.title}
     facts |= {"language": details.language, "PageRank": rank, "text": _cut(details.main_text)}
+    filed = (f"{one.category} ({one.score:.2f})" for one in details.categories)
+    facts |= {"categories": ", ".join(filed), "keywords": ", ".join(details.keywords)}
     print_columns([[name, value] for name, value in facts.items() if value])
+    copies = ([c.id, "identical" if c.is_exact else "nearly the same"] for c in details.copies)
+    _section(["copies", ""], copies)
     terms = (
         [t.word, t.term, f"{t.count:,}", f"{t.df:,}", f"{t.weight:.2f}"] for t in details.terms
     )

@@ -1,12 +1,11 @@
-"""The JSON API for searching and exploring."""
+"""The JSON API for searching."""
 
 from typing import TYPE_CHECKING, Any
 
 from fastapi import APIRouter, Request
 
-from webmill.api.inspect_page import PageDetails
 from webmill.web import schemas
-from webmill.web.limits import Hits, Model, Name, Offset, Opened, Rows, Words
+from webmill.web.limits import Hits, Model, Name, Offset, Opened, Words
 from webmill.web.query_log import log_query
 
 if TYPE_CHECKING:
@@ -31,9 +30,10 @@ async def search(
     log: bool = True,
 ) -> Any:
     """The best hits, with snippets. log=false keeps a half-typed query out of the query log."""
-    found = collection.search(
+    found = await request.app.state.searches.search(
+        collection,
         q,
-        k,
+        k=k,
         offset=offset,
         site=site or None,
         category=category or None,
@@ -65,10 +65,19 @@ def spelling(collection: Opened, q: Words) -> schemas.Spelling:
     return schemas.Spelling(corrected=collection.did_you_mean(q))
 
 
-@router.get("/page")
-def page(collection: Opened, id: Name, limit: Rows = 20) -> PageDetails:
-    """A page's text, rank, terms, links, categories and copies."""
-    return collection.page(id, limit)
+@router.get("/related-queries")
+def related_queries(collection: Opened, q: Words) -> schemas.RelatedQueries:
+    """What those who asked this also asked, and the concepts that those queries form."""
+    concepts = [
+        {
+            "queries": concept,
+            "narrower": collection.with_concept(q, concept, "association"),
+            "wider": collection.with_concept(q, concept, "synonym"),
+        }
+        for concept in collection.concepts(q)
+    ]
+    found = {"queries": collection.related_queries(q), "concepts": concepts}
+    return schemas.RelatedQueries.model_validate(found)
 
 
 def _results(found: "hits.Hits", snapshot: int) -> dict[str, Any]:

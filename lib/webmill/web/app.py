@@ -13,13 +13,22 @@ from fastapi.staticfiles import StaticFiles
 from webmill.api.collection import open as open_store
 from webmill.api.settings import PathLike
 from webmill.store.folder import Folder
-from webmill.web import api, integration, pages, pipeline_api, pipeline_pages
+from webmill.web import (
+    api,
+    explore_api,
+    explore_pages,
+    integration,
+    pages,
+    pipeline_api,
+    pipeline_pages,
+)
 from webmill.web.errors import handle_errors
 from webmill.web.guard import Guard
 from webmill.web.live import Live
 from webmill.web.options import Options
 from webmill.web.query_log import QueryLog
 from webmill.web.schemas import Problem
+from webmill.web.searches import Searches
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request is wrong, or needs a token or a table."},
@@ -36,7 +45,7 @@ def create_app(
 ) -> FastAPI:
     """An ASGI application over a store's newest snapshot. `conf` and `settings` are `open`'s."""
     options, folder = options or Options(), Folder(store)
-    live = Live(folder, partial(open_store, store, conf=conf, settings=settings))
+    live = Live(folder, partial(open_store, store, conf=conf, settings=settings), options.preload)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -53,12 +62,12 @@ def create_app(
         redirect_slashes=False,
         lifespan=lifespan,
     )
-    app.state.options, app.state.live = options, live
+    app.state.options, app.state.live, app.state.searches = options, live, Searches()
     log = options.query_log
     app.state.query_log = log and QueryLog(log, options.token, folder.location)
-    for module in (api, pipeline_api):
+    for module in (api, explore_api, pipeline_api):
         app.include_router(module.router, responses=PROBLEMS)
-    for module in (pages, pipeline_pages, integration):
+    for module in (pages, explore_pages, pipeline_pages, integration):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(packages=[("webmill.web", "static")]))
     handle_errors(app)

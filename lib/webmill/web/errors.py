@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,6 +12,7 @@ from webmill.api.inspect_page import NoPageError
 from webmill.errors import NotBuiltError, UsageError, WebmillError
 from webmill.web.rendering import page
 
+HEADINGS = {401: "The token is needed", 404: "Not found", 409: "Not built yet"}
 UNREADABLE = "the store cannot be read just now: the server's log says why"
 
 
@@ -21,7 +21,9 @@ def refusal(
 ) -> Response:
     if request.scope["path"].startswith("/api/"):
         return Response(json.dumps({"error": message}), status, headers, "application/json")
-    response = page(request, "error", heading=HTTPStatus(status).phrase, message=message)
+    response = page(
+        request, "error", heading=HEADINGS.get(status, "That did not work"), message=message
+    )
     response.status_code = status
     response.headers.update(headers or {})
     return response

@@ -11,9 +11,10 @@ MAX_QUERY_CHARACTERS = 1000
 MAX_NAME_CHARACTERS = 8192
 MAX_HITS = 100
 MAX_OFFSET = 10_000
+LAST_PAGE = 1000
 MAX_ROWS = 1000
-MAX_TEXT_CHARACTERS = 500_000
-MAX_UPLOAD_BYTES = 5_000_000  # that text, at the 9 bytes that a form takes for a Chinese character
+MAX_TEXT_CHARACTERS = 100_000
+MAX_UPLOAD_BYTES = 1_000_000  # that text, at the 9 bytes that a form takes for a Chinese character
 
 # Python also takes the name of a file to run as a model, which no request may.
 Model = Annotated[str, Query(pattern=f"^({'|'.join(MODELS)})$")]
@@ -23,6 +24,7 @@ Name = Annotated[str, Query(max_length=MAX_NAME_CHARACTERS)]
 Hits = Annotated[int, Query(ge=1, le=MAX_HITS)]
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
 Rows = Annotated[int, Query(ge=0, le=MAX_ROWS)]
+PageNumber = Annotated[int, Query(alias="page", ge=1, le=LAST_PAGE)]
 RowOffset = Annotated[int, Query(ge=0, le=10**12)]
 
 

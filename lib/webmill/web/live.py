@@ -7,10 +7,12 @@ from threading import Event, Thread
 
 from webmill.api.collection import Collection
 from webmill.errors import WebmillError
+from webmill.section import MB
 from webmill.store.folder import Folder
 from webmill.store.snapshot import manifest_name, snapshot_numbers
 
 POLL_SECONDS, REMOTE_POLL_SECONDS = 0.5, 10
+MAX_PRELOADED_BYTES = 100 * MB  # of postings on disk; decoded, they take up to 20 times that
 TAIL_BYTES = 64  # a manifest ends in its checksum
 WARM_UP = 'the "first query" wrod'  # ranks, matches a phrase and corrects a word
 
@@ -18,14 +20,16 @@ log = logging.getLogger("webmill.web")
 
 
 class Live:
-    def __init__(self, folder: Folder, opener: Callable[[], Collection]) -> None:
-        self._folder, self._open = folder, opener
+    def __init__(
+        self, folder: Folder, opener: Callable[[], Collection], preload: bool | None
+    ) -> None:
+        self._folder, self._open, self._preload = folder, opener, preload
         self._seen = self._newest()
         self.collection = opener()
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        _warm(self.collection)
+        _warm(self.collection, self._preload)
         stop = Event()
         thread = Thread(target=self._follow, args=[stop], name="snapshots", daemon=True)
         thread.start()
@@ -39,7 +43,7 @@ class Live:
         """The old snapshot answers until the new one is ready to, so no request waits for it."""
         if (newest := self._newest()) and newest != self._seen:
             collection = self._open()
-            _warm(collection)
+            _warm(collection, self._preload)
             self.collection, self._seen = collection, newest
             log.info("Now serving snapshot %d.", collection.snapshot)
 
@@ -61,9 +65,14 @@ class Live:
         return None
 
 
-def _warm(collection: Collection) -> None:
+def _warm(collection: Collection, preload: bool | None) -> None:
     """Load the kernels and the small tables. What is lacking is told to those who ask for it."""
     with suppress(WebmillError):
+        if preload is None:
+            sizes = {table.table: table.bytes for table in collection.overview().tables}
+            preload = sizes.get("postings", 0) <= MAX_PRELOADED_BYTES
+        if preload:
+            collection.preload()
         collection.search(WARM_UP)
         collection.search(" ".join(word for word, _ in collection.complete("", 2)), facets=True)
         collection.did_you_mean(WARM_UP)

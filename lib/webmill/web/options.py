@@ -26,6 +26,8 @@ class Options:
     """Let anyone search a store that holds pages fetched with credentials."""
     query_log: PathLike | None = None
     """A file to which searches are appended."""
+    preload: bool | None = None
+    """Decode the whole index of each snapshot before it answers. Unset, if that fits in 2 GB."""
     token: str = field(default_factory=token_urlsafe, repr=False)
 
     def __post_init__(self) -> None:

@@ -1,19 +1,16 @@
-"""The pages for searching and exploring. An address holds all of a page's state."""
+"""The pages for searching, and for one page. An address holds all of a page's state."""
 
 from time import perf_counter
-from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
-from webmill.web.limits import MAX_OFFSET, Model, Name, Opened, Words
+from webmill.web.api import related_queries
+from webmill.web.limits import LAST_PAGE, Model, Name, Opened, PageNumber, Words
 from webmill.web.query_log import log_query
 from webmill.web.rendering import page
 
 HITS_A_PAGE = 10
-LAST_PAGE = MAX_OFFSET // HITS_A_PAGE
 LISTED = 40
-
-PageNumber = Annotated[int, Query(alias="page", ge=1, le=LAST_PAGE)]
 
 router = APIRouter(include_in_schema=False)
 
@@ -54,6 +51,8 @@ def search(
     options = {"model": model * (model != "default"), "expand": +expand, "explain": +explain}
     if number == 1 and not (site or category or expand or explain):
         log_query(request, q)
+    # The counts beside the keywords are those of a plain search.
+    can_narrow = hits.total > 1 and not (like or site or expand) and "keywords" in collection.tables
     return page(
         request,
         "search",
@@ -65,8 +64,8 @@ def search(
         has_next=len(hits) == k and number < LAST_PAGE,
         milliseconds=max(round(1000 * (perf_counter() - started)), 1),
         corrected=collection.did_you_mean(q),
-        related=[],
-        concepts=[],
+        related=related_queries(collection, q),
+        keywords=collection.suggest(q, category=category or None).narrow if can_narrow else [],
     )
 
 
@@ -75,4 +74,5 @@ def details(request: Request, collection: Opened, id: Name) -> Response:
     found = collection.page(id, LISTED)
     linked = [link.page for link in (*found.inlinks, *found.outlinks) if link.is_internal]
     titles = {heading.id: heading.title for heading in collection.headings(linked)}
-    return page(request, "page", page=found, titles=titles, page_count=collection.tables["pages"])
+    values = {"page": found, "titles": titles, "related": collection.related(found.id).to_pylist()}
+    return page(request, "page", page_count=collection.tables["pages"], **values)

@@ -28,13 +28,14 @@ def crawl(collection: Collection) -> Values:
 def links(collection: Collection) -> Values:
     return {
         "broken": collection.broken_links(BROKEN_LINKS + 1),
+        "bowtie": {row["part"]: row for row in collection.bowtie_parts().to_pylist()},
         "most_broken": BROKEN_LINKS,
         "top_pages": if_built(partial(collection.top_pages, LISTED)),
     }
 
 
 def words(collection: Collection) -> Values:
-    return {"laws": if_built(collection.laws)}
+    return {"laws": if_built(collection.laws), "termsets": if_built(collection.top_termsets)}
 
 
 def tables(collection: Collection) -> Values:

@@ -1,5 +1,7 @@
 """The JSON behind the pipeline pages. All of it needs the token."""
 
+from typing import Any
+
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 
@@ -11,6 +13,7 @@ from webmill.api.inspect_parquet import Layout, Window
 from webmill.api.inspect_postings import TermPostings
 from webmill.web.guard import require_token
 from webmill.web.limits import Name, Opened, RowOffset, Rows, Words
+from webmill.web.schemas import BowtiePart
 
 # The guard has read the token by now. HTTPBearer only puts it in the API's description.
 TOKEN = [Depends(require_token), Depends(HTTPBearer(auto_error=False))]
@@ -46,6 +49,12 @@ def broken_links(collection: Opened, limit: Rows = 100) -> list[BrokenLink]:
 def top_pages(collection: Opened, k: Rows = 20) -> list[RankedPage]:
     """The pages with most PageRank."""
     return collection.top_pages(k)
+
+
+@router.get("/bowtie", response_model=list[BowtiePart])
+def bowtie(collection: Opened) -> Any:
+    """How many pages each part of the link graph's bow-tie has."""
+    return collection.bowtie_parts().to_pylist()
 
 
 @router.get("/laws")

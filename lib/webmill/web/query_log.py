@@ -41,7 +41,7 @@ class QueryLog:
     def _append(self, line: str) -> None:
         """Opened each time, so that the file can be rotated."""
         descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        with os.fdopen(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "ab") as file:
             file.write((line if file.tell() else HEADER + line).encode())
 
 

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 def link(path: str, **parameters: Any) -> str:
     """A relative address, which holds under whatever folder a proxy serves us."""
-    query = urlencode({name: value for name, value in parameters.items() if value})
+    query = urlencode([pair for pair in parameters.items() if pair[1] and pair != ("page", 1)])
     return f"{path}?{query}" if query else path
 
 

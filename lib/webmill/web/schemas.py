@@ -59,3 +59,41 @@ class Completion(Answer):
 
 class Spelling(Answer):
     corrected: str | None
+
+
+class RelatedQuery(Answer):
+    query: str
+    confidence: float
+    sessions: int
+
+
+class Concept(Answer):
+    queries: list[str]
+    narrower: str
+    """The query AND the concept."""
+    wider: str
+    """The query OR the concept."""
+
+
+class RelatedQueries(Answer):
+    queries: list[RelatedQuery]
+    concepts: list[Concept]
+
+
+class RelatedPage(Answer):
+    id: str
+    url: str | None
+    title: str
+    score: float
+
+
+class Cluster(Answer):
+    keywords: list[str]
+    hits: list[Hit]
+
+
+class BowtiePart(Answer):
+    part: str
+    pages: int
+    with_copies: int | None
+    copy_share: float | None

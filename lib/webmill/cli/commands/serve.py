@@ -37,6 +37,10 @@ def serve(
     query_log: Annotated[
         str | None, Option(metavar="FILE", help="Append searches to this file, for log mining.")
     ] = None,
+    preload: Annotated[
+        bool | None,
+        Option(help="Hold the whole index decoded.  [default: if it takes under 2 GB]"),
+    ] = None,
     conf: options.Conf = None,
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
@@ -57,6 +61,7 @@ def serve(
         allow_origins=allow_origin or (),
         public=public,
         query_log=query_log,
+        preload=preload,
         token=os.environ.get("WEBMILL_TOKEN") or token_urlsafe(),
     )
     app = create_app(store, chosen, conf=conf, settings=options.parse_settings(assignments))
