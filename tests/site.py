@@ -23,6 +23,7 @@ class Visit(NamedTuple):
     path: str
     time: float
     headers: Message
+    posted: str | None = None
 
 
 SILENCE = Reply(wait=3600)
@@ -121,8 +122,11 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # clients hang up on purpose
             super().handle()
 
-    def do_GET(self):
-        reply = self.server.site.answer(Visit(self.path, time.monotonic(), self.headers))
+    def do_POST(self):
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"])).decode())
+
+    def do_GET(self, posted=None):
+        reply = self.server.site.answer(Visit(self.path, time.monotonic(), self.headers, posted))
         if not isinstance(reply, Reply):
             self.close_connection = True
             self.wfile.writelines(reply)

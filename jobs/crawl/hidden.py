@@ -167,6 +167,8 @@ class Hidden(Selective):
             faults = ", ".join(sorted(named("_fault", listed)))
             hint = faults or "if it does list some, name their links in hidden.results"
             self._complain(f"{self.run.rows(PROBES)} searches gave no result ({hint})")
+        if not self.run.rows(PROBES):  # the last searches still tell how the pages were found
+            self.run.bind(PROBES, self.run.previous(PROBES))
         yield from super().judge()
 
     def _open(self) -> Plan:

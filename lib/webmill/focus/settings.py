@@ -41,7 +41,7 @@ class FocusSettings(Section):
     """Words that mark a kind of page whatever its subject, such as "syllabus lecture exam"."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The score from which a page is on the topic. By default it follows from how alike the
-    examples are; for words it is 0.1, and with a genre 0.2."""
+    examples are; for words or a genre it is 0.1."""
     keep: Literal["relevant", "all"] = "relevant"
     """Index only the crawled pages that are on the topic, or all that were fetched."""
 

@@ -16,7 +16,6 @@ from webmill.table import STRING
 
 CONTEXT_WORDS = 10  # on either side of an anchor
 CONTEXT_WEIGHT = 0.5
-GENRE_THRESHOLD = 0.2
 DECIMALS = 6  # beyond these, a sum depends on which pages share a batch
 
 
@@ -37,7 +36,7 @@ class Topic:
             self._profiles.append(ExampleProfile(topic_terms, frequencies["pages"].to_numpy()))
         elif settings.words:
             self._profiles.append(Profile(settings.words, stemmer))
-        usual = GENRE_THRESHOLD if settings.genre else self._profiles[0].threshold
+        usual = self._profiles[0].threshold
         self.threshold = usual if settings.threshold is None else settings.threshold
 
     def read(self, pages: pa.Table, with_places: bool = False) -> Terms:

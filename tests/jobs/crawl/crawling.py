@@ -37,3 +37,10 @@ def crawl(seeds, store, only="pages", workers=None, **settings):
 
 def gaps(visits):
     return [later - earlier for earlier, later in pairwise(sorted(v.time for v in visits))]
+
+
+def crawl_with(seeds, store, runner="local", **sections):
+    """A crawl with settings of any section."""
+    sections["crawl"] = {"delay": 0} | sections.get("crawl", {})
+    report = webmill.run(seeds, store, only="pages", settings=sections, runner=runner)
+    return Crawl(store, next(job for job in report.jobs if job.job == "crawl"))

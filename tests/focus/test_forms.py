@@ -1,0 +1,113 @@
+import re
+
+import pytest
+
+from webmill.errors import WebmillError
+from webmill.focus.markup import Markup
+from webmill.focus.searches import from_page, from_template
+from webmill.focus.settings import HiddenSettings
+
+LOGIN = "<form action=/in><input name=user><input type=password name=p disabled></form>"
+NEWS = "<form action=/join><input name=email><button>Subscribe</button></form>"
+TRAINS = """<form action=/trains><label for=a>Departure town</label><input id=a name=f1>
+<table><tr><td>Arrives at:<td><input name=f2></table>
+Class <select name=c><option value=2>Second<option value=1>First class</select>
+<input type=radio name=way value=single checked><input type=radio name=way value=return></form>"""
+
+
+def search_on(html, rows=({},), encoding="utf-8", **given):
+    page = Markup(html.encode(encoding), f"text/html; charset={encoding}", "http://a.test/x/?old=1")
+    chosen = HiddenSettings(**{"examples": ["files"]} | given)
+    return from_page(page, chosen, list(rows), lambda url: "out of scope" * ("b.test" in url))
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<form><input name=q></form>", "/x/?q=caf%C3%A9"),
+        (f"{LOGIN}{NEWS}<form action=s?a=1><input name=w></form>", "/x/s?w=caf%C3%A9"),
+        (
+            "<base href=/y/><form action=s><input name=n value=5><input name=q>",
+            "/y/s?n=5&q=caf%C3%A9",
+        ),
+        ("<table><form action=/s><tr><td><input name=q></form></table>", "/s?q=caf%C3%A9"),
+        ("<form id=f action=/s><p></form><input form=f name=q>", "/s?q=caf%C3%A9"),
+        (
+            """<form action=/s><input type=hidden name=t value='{query}&'><input name=q>
+            <input type=checkbox name=no><input type=checkbox name=yes checked>
+            <input name=off disabled><select name=s><option>a<option selected>b c</select>
+            <input type=submit name=go value=Go><input type=submit name=lucky></form>""",
+            "/s?t=%7Bquery%7D%26&q=caf%C3%A9&yes=on&s=b+c&go=Go",
+        ),
+    ],
+)
+def test_a_form_is_submitted_as_a_browser_would(html, expected):
+    search = search_on(html)
+    assert search.url(search.templates[0], "café") == f"http://a.test{expected}"
+
+
+def test_a_term_is_sent_in_the_encoding_of_its_page():
+    search = search_on("<form><input name=q></form>", encoding="latin-1")
+    assert search.url(search.templates[0], "café").endswith("?q=caf%E9")
+
+
+@pytest.mark.parametrize(
+    ("html", "given", "finding"),
+    [
+        ("<p>Hello", {}, "it has no form at all"),
+        (LOGIN, {"form": "form", "allow_post": True}, "a form with user has a password field"),
+        ("<form><input name=q><input type=file></form>", {"field": "q"}, "has a file field"),
+        ("<form method=POST><input name=q></form>", {}, "needs hidden.allow_post"),
+        ("<form method=post><input name=title></form>", {"allow_post": True}, "not look like"),
+        (NEWS, {}, "a form with email does not look like a search"),
+        ("<form action=javascript:go()><input name=q></form>", {}, "needs JavaScript"),
+        ("<form action=//b.test/><input name=q></form>", {}, "skipped: out of scope"),
+        ("<form><select name=s></select></form>", {}, "has no text field"),
+        ("<form><input name=q></form>", {"form": "#other"}, "no element matches #other"),
+        ("<form><input name=q></form>", {"form": "a[["}, "is no CSS selector"),
+    ],
+)
+def test_an_unusable_form_is_described(html, given, finding):
+    with pytest.raises(WebmillError, match=re.escape(finding)):
+        search_on(html, **given)
+
+
+def test_columns_fill_the_fields_whose_labels_they_share_words_with():
+    rows = [
+        {"arrives": "Ely", "departure": "Bath Spa", "class": "first class", "way": "return"},
+        {"arrives": "Rye", "departure": "", "class": "", "way": ""},
+    ]
+    assert search_on(TRAINS, rows, examples=[]).templates == [
+        "http://a.test/trains?f1=Bath+Spa&f2=Ely&c=1&way=return",
+        "http://a.test/trains?f1=&f2=Rye&c=2&way=single",
+    ]
+    with pytest.raises(WebmillError, match="offers no 'third', only Second, First class"):
+        search_on(TRAINS, [{"class": "third"}], examples=[])
+    with pytest.raises(WebmillError, match="no field for the column price"):
+        search_on(TRAINS, [{"price": "3"}], examples=[])
+
+
+def test_a_template_takes_terms_values_and_pages():
+    chosen = HiddenSettings(examples="files", url="http://a.test/{Town}/{query}?from={offset}")
+    search = from_template(chosen, [{"town": "a/b {query}"}])
+    assert (
+        search.url(search.templates[0], "rye", 3, 20)
+        == "http://a.test/a%2Fb%20%7Bquery%7D/rye?from=20"
+    )
+    with pytest.raises(WebmillError, match=r"has \{query\} \{town\}, but .* fill \{query\}$"):
+        from_template(chosen, [{}])
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://a.test/?q={query}&api_key=abc",
+        "http://me:pw@a.test/?q={query}",
+        "http://{query}.test/",
+        "http://a.test/#q={query}",
+        "http://a.test/",
+    ],
+)
+def test_a_template_holds_no_secret_and_stays_on_its_host(url):
+    with pytest.raises(ValueError, match="url"):
+        HiddenSettings(url=url)
