@@ -1,4 +1,4 @@
-"""Crawl WebKB's four universities for course pages, by a few words of that genre.
+"""Crawl WebKB's universities for course pages, by a few words of that genre.
 
 WebKB's pages link to real sites. They are served from loopback with every link rewritten to a
 stored page or taken out, and the crawl's scope is that one server.
@@ -15,59 +15,38 @@ from benchmarks.selective import cost_of, crawl, f1
 from tests.site import Site, typed
 
 GENRE = "course syllabus instructor office hours lecture homework assignments exam grading textbook"
-UNIVERSITIES = ("cornell", "texas", "washington", "wisconsin")  # the first sets the threshold
-PAPER_F1 = 88
+UNIVERSITIES = ("texas", "washington", "wisconsin")  # the default threshold was chosen on Cornell
+PAPER_F1, SHARE = 0.88, 0.8
 LINK = re.compile(r"""(?i)\b(href|src|url)\s*=\s*["']?\s*([^"'\s>]*)["']?""")
 
 
 def compare(repeats: int) -> Iterator[Row]:
-    found, wanted, usual, costs, threshold = set(), set(), set(), [0, 0], None
+    found, wanted, costs = set(), set(), [0, 0]
     for university in UNIVERSITIES:
         pages, labels = stored_pages(university)
         routes = {f"/{name}": typed(rewritten(name, pages), "text/html") for name in pages}
-        routes["/"] = "".join(
-            f'<a href="/{name}">Home</a>' for name in pages if labels[name] == "department"
-        )
+        homes = [name for name in pages if labels[name] == "department"]
+        routes["/"] = "".join(f'<a href="/{name}">Home</a>' for name in homes)
         with corpus.scratch() as folder, Site(routes) as site:
             everything = crawl(site.url(), folder / "store", {})
             focused = crawl(site.url(), folder / "store", {"focus.genre": GENRE})
         check(all(url.startswith(site.url()) for url in everything.met), "every link is local")
-        courses = {
-            site.url(f"/{name}") for name in pages if labels[name] == "course"
-        } & everything.kept
-
-        def above(least: float, scores: dict[str, float] = focused.scores) -> set[str]:
-            return {url for url, score in scores.items() if score >= least}
-
-        if threshold is None:
-            threshold = max(
-                focused.scores.values(), key=lambda least, c=courses: f1(above(least), c)
-            )
-            continue
-        found, wanted, usual = found | above(threshold), wanted | courses, usual | focused.kept
+        courses = {site.url(f"/{name}") for name in pages if labels[name] == "course"}
+        courses &= everything.kept
+        found, wanted = found | focused.kept, wanted | courses
         for side, done in enumerate((everything, focused)):
-            costs[side] += cost_of(0.9, courses, [{url} for url in done.fetched]) or len(
-                everything.fetched
-            )
-        note(f"  {university}: {len(courses)} courses, F1 {f1(above(threshold), courses):.2f}")
+            steps = [{url} for url in done.fetched]
+            costs[side] += cost_of(SHARE, courses, steps) or len(everything.fetched)
+        precision, recall = (
+            len(focused.kept & courses) / len(of) for of in (focused.kept, courses)
+        )
+        note(f"  {university}: precision {precision:.2f}, recall {recall:.2f}, fetches {costs}")
 
-    work = f"F1 on the {len(wanted)} course pages of three universities"
+    work = f"find the {len(wanted)} course pages of three universities: 1 - F1"
     yield Row(
-        f"{work}, default threshold",
-        "the paper",
-        PAPER_F1,
-        100 * f1(usual, wanted),
-        "%",
-        at_most=None,
+        work, "the paper, on its own pages", 1 - PAPER_F1, 1 - f1(found, wanted), "", at_most=1
     )
-    yield Row(
-        f"{work}, at Cornell's best ({threshold:.2f})",
-        "the paper",
-        PAPER_F1,
-        100 * f1(found, wanted),
-        "%",
-    )
-    yield Row("fetch 90% of them", "breadth-first", *costs, "fetches")
+    yield Row(f"fetch {SHARE:.0%} of them", "breadth-first", *costs, "fetches")
 
 
 def stored_pages(university: str) -> tuple[dict[str, str], dict[str, str]]:

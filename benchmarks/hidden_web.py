@@ -17,7 +17,7 @@ from benchmarks.selective import Crawl, cost_of, crawl
 from tests.support import write_jsonl
 
 SHARE, EXAMPLES = 0.7, 10
-BUDGETS = (24, 60, 200)  # a crawl with a larger budget begins with the same queries
+BUDGET = 240
 
 
 def compare(repeats: int) -> Iterator[Row]:
@@ -27,41 +27,42 @@ def compare(repeats: int) -> Iterator[Row]:
         topics = {
             name: {n for n, group in enumerate(site.groups) if group == name} for name in groups
         }
-        everything = examples(site, set(range(len(site.posts))), "any", folder)
-        run(site, folder, {"policy": "generic", "examples": everything, "max_queries": 220})
-        generic = {name: cost_of(SHARE, topics[name], site.fetched_by_query()) for name in groups}
-        check(all(generic.values()), f"the generic crawler needs {generic}")
 
+        def trial(names: list[str], hidden: dict[str, object]) -> tuple[dict[str, int], Crawl]:
+            def costs() -> dict[str, int | None]:
+                fetched = site.fetched_by_query()
+                return {name: cost_of(SHARE, topics[name], fetched) for name in names}
+
+            posts = set().union(*map(topics.get, names))
+            hidden |= {"examples": examples(site, posts, names[0], folder), "max_queries": BUDGET}
+            site.log, site.is_over = [], lambda: len(names) == 1 and all(costs().values())
+            done = crawl(site.url(), folder / "store", {"hidden": hidden})
+            note(f"  {hidden['policy']}: {costs()}")
+            return {name: cost or BUDGET for name, cost in costs().items()}, done
+
+        generic, _ = trial(groups, {"policy": "generic"})
+        check(max(generic.values()) < BUDGET, "the generic crawler gets that much of every group")
         for policy in os.environ.get("POLICIES", "yield").split():
-            site.shows_groups, costs, crawls = policy == "perfect", {}, []
-            for name in groups:
-                settings = {
-                    "policy": policy,
-                    "examples": examples(site, topics[name], name, folder),
-                }
-                settings |= {"filed_under": f"Posted to {name}[.]"} if site.shows_groups else {}
-                for budget in BUDGETS:
-                    crawls.append(run(site, folder, settings | {"max_queries": budget}))
-                    if cost := cost_of(SHARE, topics[name], site.fetched_by_query()):
-                        break
-                costs[name] = cost or budget
-                note(f"  {policy}, {name}: {cost or f'over {budget}'} queries")
-            target = 6 if policy == "yield" else None
+            site.shows_groups = policy == "perfect"
+            trials = [
+                trial([name], {"policy": policy, "filed_under": f"Posted to {name}[.]"})
+                for name in groups
+            ]
+            ours = {name: cost for costs, _ in trials for name, cost in costs.items()}
             for which, chosen in ("all", groups), ("held-out", groups[1::2]):
                 work = f"`{policy}`: {SHARE:.0%} of a newsgroup, summed over {which} {len(chosen)}"
-                theirs, ours = (sum(map(each.get, chosen)) for each in (generic, costs))
-                yield Row(work, "`generic`", theirs, ours, "queries", times_as_fast=target)
-            seconds, choosing = (
-                sum(getattr(one, n) for one in crawls) for n in ("seconds", "choosing")
-            )
-            yield Row("choose the next terms", "the whole crawl", seconds, choosing, at_most=0.1)
+                sums = (sum(map(costs.get, chosen)) for costs in (generic, ours))
+                yield Row(
+                    work,
+                    "`generic`",
+                    *sums,
+                    "queries",
+                    times_as_fast=6 if policy == "yield" else None,
+                )
+            times = (sum(getattr(done, n) for _, done in trials) for n in ("seconds", "choosing"))
+            yield Row("choose the next terms", "the whole crawl", *times, at_most=0.1)
 
 
 def examples(site: Newsgroups, posts: set[int], name: str, folder: Path) -> str:
     chosen = random.Random(name).sample(sorted(posts), EXAMPLES)
     return str(write_jsonl(folder / "examples.jsonl", [site.posts[number] for number in chosen]))
-
-
-def run(site: Newsgroups, folder: Path, hidden: dict[str, object]) -> Crawl:
-    site.log.clear()
-    return crawl(site.url(), folder / "store", {"hidden": hidden})

@@ -5,13 +5,14 @@ import json
 import re
 import sqlite3
 import threading
+from collections.abc import Callable
 from html import escape
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from benchmarks import corpus
 from tests.site import Reply, Site, Visit
 
-MAX_RESULTS, PAGE_SIZE = 200, 25
+MAX_RESULTS, PAGE_SIZE = 200, 50
 FRAME = """<!doctype html><title>{title}</title>
 <nav><a href="/">Archive</a> <a href="/about">About</a></nav>
 <form action="/find"><input name="words"><input type="submit" value="Go"></form>
@@ -31,6 +32,8 @@ class Newsgroups(Site):
                 groups |= {row["id"]: row["category"] for row in csv.DictReader(file)}
         self.groups = [groups[post["id"]] for post in self.posts]
         self.shows_groups = False
+        self.is_over: Callable[[], bool] = lambda: False
+        """Once this holds, new searches are refused, which ends a trial."""
         self._lock, self._lists = threading.Lock(), {}
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
         self._index.execute("create virtual table posts using fts5(title, text)")
@@ -61,6 +64,8 @@ class Newsgroups(Site):
             )
         if path != "/find":
             return Reply(status=404)
+        if "from" not in asked and self.is_over():
+            return Reply(status=403)
         found, start = self.search(asked.get("words", "")), int(asked.get("from", 0))
         items = "".join(
             f'<li><a href="/post/{number}">{escape(self.posts[number]["title"])}</a>'

@@ -109,9 +109,9 @@ def get_examples(
     run, fetching = policy.run, FetchingExamples(policy.run, policy.buckets)
     if (yield policy.using(READ, given=given))["_urls"]:
         yield from walk(fetching)
+    run.bind(DISCOVERED, [])
     faults = sorted(named("_unread", fetching.parsed))
     if any(given.values()) and not run.rows(EXAMPLES):
         raise WebmillError(f"{next(iter(given))}: {'; '.join(faults) or 'no page could be read'}")
     for fault in faults:
         run.note(f"the example {fault}")
-    run.bind(DISCOVERED, [])

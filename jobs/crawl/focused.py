@@ -29,8 +29,8 @@ from .policy import Policy, Refill
 from .sift import JUDGED, Selective
 from .topic import DESCRIBE, MODEL, open_topic
 
-# A round is an eighth of the crawl so far, so that few are needed and early ones stay exact.
-FIRST_ROUND, GROWTH, LARGEST_ROUND = 16, 8, 5000
+# A round is a fifth of the crawl so far, so that few are needed and early ones stay exact.
+FIRST_ROUND, GROWTH, LARGEST_ROUND = 24, 5, 5000
 
 
 def score_responses(responses: pa.Table, task: Task) -> pa.Table:

@@ -25,8 +25,9 @@ MAX_RESULTS = 50_000  # later ones are fetched, but teach nothing new
 def choose_queries(saved: pa.Table, task: Task) -> None:
     session, settings = load(saved), task.settings(HiddenSettings)
     session.close_failing()
+    task.emit(HITS, hits := task.read(HITS).combine_chunks())  # each round has left a part
     if settings.has_terms:
-        terms = _learn_and_choose(session, task)
+        terms = _learn_and_choose(session, hits, task)
     else:
         terms = [] if any(not probe.query for probe in session.probes) else [""]
     requests = session.ask(terms, settings)
@@ -35,8 +36,8 @@ def choose_queries(saved: pa.Table, task: Task) -> None:
     save(session, task)
 
 
-def _learn_and_choose(session: Session, task: Task) -> list[str]:
-    policy, hits = task.settings(HiddenSettings).policy, task.read(HITS)
+def _learn_and_choose(session: Session, hits: pa.Table, task: Task) -> list[str]:
+    policy = task.settings(HiddenSettings).policy
     codes, listed = encode(hits["url"])
     earlier, known = task.read(RESULTS), whole(task.read(WORDS)["word"])
     examples = _examples(task) if not len(earlier) else NEW_RESULTS.empty()
@@ -91,6 +92,6 @@ CHOOSE = Step(
     partitions=1,
     reduce=choose_queries,
     shared=[EXAMPLES, HITS, NEW_RESULTS, RESULTS, WORDS],
-    writes=[SESSION, DISCOVERED, NEW_RESULTS],
+    writes=[SESSION, DISCOVERED, NEW_RESULTS, HITS],
     appends=[RESULTS, WORDS],
 )

@@ -22,6 +22,7 @@ from webmill.focus.tables import EXAMPLES, LIKENESS, SITE_MAP
 from webmill.kernel import Array
 from webmill.layout.shapes import likeness, shape_of
 from webmill.sources.files import lines
+from webmill.sources.listing import find_file
 
 from .examples import get_examples
 from .parse import PARSE, read_responses, requests_from
@@ -80,7 +81,7 @@ def _navigation(task: Task) -> Navigation | None:
 
 
 def recall_pattern(earlier: pa.Table, task: Task) -> None:
-    """The user's file comes first, and then what was learnt from this sample and these seeds."""
+    """The user's file, or else what was learnt from this sample and these seeds."""
     known = earlier.filter(pc.field("learnt_from") == _circumstances(task))["pattern"].to_pylist()
     if pattern := task.params["written"] or next(iter(known), None):
         _keep(pattern, task)
@@ -174,15 +175,19 @@ class Structured(Selective):
         self._settings, self._pattern = run.settings(StructureSettings), ""
 
     def prepare(self, walk: Callable[[Policy], Plan]) -> Plan:
-        self.run.bind(EARLIER, self.run.previous(NAVIGATION))
-        recalled = yield RECALL.using(written=_read_pattern(self._settings.pattern))
+        run, sample, file = self.run, self._settings.sample, self._settings.pattern
+        run.bind(EARLIER, [] if file else run.previous(NAVIGATION))
+        # By way of a step, so that a resumed run goes on as it began, whatever the file is now.
+        recalled = yield RECALL.using(written=_read_pattern(file))
         self._pattern = next(iter(named("_pattern", recalled)), "")
-        if self._settings.sample:
-            yield from get_examples(self, {"structure.sample": [self._settings.sample]}, walk)
-        elif not self._pattern:
-            raise UsageError(
-                f"there is no file {self._settings.pattern}: to learn it, set structure.sample"
-            )
+        if not (sample or self._pattern):
+            raise UsageError(f"there is no file {file}: to learn it, set structure.sample")
+        try:
+            yield from get_examples(self, {"structure.sample": [sample] * bool(sample)}, walk)
+        except WebmillError as error:
+            if not self._pattern:
+                raise
+            run.note(f"{error}, so every target is indexed")
         if not self._pattern:
             self.max_pages = min(self.max_pages, self._settings.map_pages)
 
@@ -191,7 +196,7 @@ class Structured(Selective):
         if not self._pattern and run.rows(SITE_MAP):
             [self._pattern] = named("_pattern", (yield LEARN))
             run.note("a navigation pattern was learnt, and later runs follow only that")
-        if self._pattern and self._settings.pattern and not file.exists():
+        if self._pattern and self._settings.pattern and not find_file(self._settings.pattern):
             try:
                 file.write_text(self._pattern, encoding="utf-8")
             except OSError as error:
@@ -201,7 +206,7 @@ class Structured(Selective):
 
 
 def _read_pattern(path: str) -> str | None:
-    if not path or not Path(path).exists():
+    if not path or not find_file(path):
         return None
     text = "".join(
         f"{line}\n" for _, line in zip(range(MAX_PATTERN_LINES), lines(path), strict=False)

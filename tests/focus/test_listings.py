@@ -12,8 +12,9 @@ MENU = (
     "<ul>" + "".join(f"<li><a href=/{n}>A long entry of the menu</a>" for n in "1abcdef") + "</ul>"
 )
 RESULTS = "".join(
-    f"""<div class={"odd" if n % 2 else "even"}><h3><a href='/{n}?hl=rye&v=1'>The title of {n}</a></h3>
-    <a href=/by/{n}>Ann</a> <a href=/find?q=more+like+{n}>Many more pages that are like this</a></div>"""
+    f"""<div class={"odd" if n % 2 else "even"}>
+    <h3><a href='/{n}?hl=rye&v=1'>The title of {n}</a></h3> <a href=/by/{n}>Ann</a>
+    <a href=/find?q=more+like+{n}>Many more pages that are like this</a></div>"""
     for n in (1, 2)
 )
 

@@ -81,7 +81,7 @@ def test_an_anchor_counts_more_than_its_context_and_that_more_than_nothing():
     pages, filler = Pages(), "filler " * 15
     pages.add_html("<p>Élan <a href=z>rye</a>", "http://a.test/first")
     pages.add_html(
-        f"<a href=a>nothing</a> {filler} rye <a href=b>here</a> {filler} <a href=c>rye</a> {filler}",
+        f"<a href=a>no</a> {filler} rye <a href=b>here</a> {filler} <a href=c>rye</a> {filler}",
         "http://a.test/",
     )
     table, topic = pages.table(with_places=True), topic_of(words="rye")

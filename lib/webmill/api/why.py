@@ -87,7 +87,9 @@ def _crawled(collection: Collection, written: str, settings: CrawlSettings) -> S
     url = Parameters(settings.drop_parameters).drop(given)
     if "urls" not in collection.tables:
         return Story(url)
-    spellings = f"url in ({_quoted(given)}, {_quoted(url)}) order by length(url) desc"
+    spellings = (
+        f"url in ({_quoted(written)}, {_quoted(given)}, {_quoted(url)}) order by length(url) desc"
+    )
     if row := _first(collection, f"select * from urls where {spellings}"):
         story = Story(
             **{known.name: row[known.name] for known in fields(Story) if known.name in row}

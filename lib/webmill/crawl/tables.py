@@ -92,7 +92,7 @@ DUE = Table("due", _REQUEST | {"attempts": pa.int32()}, scratch=True)
 """What the next round is to fetch, the most wanted first."""
 
 HOSTS = Table(
-    "hosts",
+    "host_states",
     {"name": STRING}
     | dict.fromkeys(["robots", "refusals"], pa.map_(STRING, STRING))
     | dict.fromkeys(["robots_expiry", "delay", "latency", "quickest", "pace"], pa.float64())

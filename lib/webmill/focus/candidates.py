@@ -19,6 +19,7 @@ from webmill.kernel import Array
 
 MAX_CANDIDATES = 200_000
 EVIDENCE = ("tunnel", "energy", "votes", "voters", "best_vote", "label")
+SCHEMA = CANDIDATES.schema
 FAR = np.iinfo(np.int32).max // 2
 
 
@@ -35,8 +36,7 @@ class Candidates:
 
     @property
     def waiting(self) -> pa.Table:
-        requests = {name: self._requests[name] for name in self._requests.column_names}
-        return CANDIDATES.conform(requests | self._known | {"key": self._keys})
+        return pa.table([*self._requests.columns, self._keys, *self._known.values()], schema=SCHEMA)
 
     @property
     def taken(self) -> pa.Table:
@@ -91,10 +91,12 @@ class Candidates:
 
     def take(self, count: int, room_of: Callable[[Column], Array]) -> pa.Table:
         """The most promising requests, for each host as many as it has room for."""
-        best = self._by_promise()
-        best = best[self.are_within_reach()[best]]
-        codes, hosts = encode(hosts_of(self._requests["url"]))
-        rows = best[turns(codes[best]) < room_of(hosts)[codes[best]]][:count]
+        best = self._by_promise()[: self.are_within_reach().sum()]
+        for front in (best[:count], best):  # as a rule the best few all have room
+            codes, hosts = encode(hosts_of(self._requests["url"].take(front)))
+            rows = front[turns(codes) < room_of(hosts)[codes]][:count]
+            if len(rows) == count:
+                break
         self._note_taken(self._keys[rows], self._known["tunnel"][rows], self._known["energy"][rows])
         priorities = self._priorities()[rows]
         chosen = self._remove(rows)

@@ -1,5 +1,6 @@
 """The searches of one hidden-web crawl: which were made, and which pages of results are awaited."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,8 +14,8 @@ from webmill.focus.markup import Markup
 from webmill.focus.searches import Search, Values
 from webmill.focus.settings import HiddenSettings
 from webmill.html.errors import UnreadableError
-from webmill.html.media import media_type
 
+JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[{\[]")
 MAX_FAILURES = 5  # searches in a row
 
 
@@ -111,7 +112,7 @@ class Session(BaseModel):
     ) -> Listing:
         body, search = answer["body"], self.searches[probe.search]
         try:
-            if body is not None and "json" in media_type(answer["content_type"]):
+            if body is not None and JSON.match(body):
                 if probe.query != NONSENSE:
                     return listings.read_json(body, answer["url"], settings)
             elif body is not None:

@@ -75,6 +75,7 @@ def test_post_needs_leave(tmp_path):
             run(site, tmp_path)
         assert queries(site) == []
         assert documents(run(site, tmp_path, allow_post=True)) == "abcd"
+    assert webmill.why(site.url("/find#q=rye"), tmp_path / "store").status == 200
     assert "q=rye" in [visit.posted for visit in site.log if visit.path == "/find"]
 
 

@@ -54,8 +54,9 @@ def test_a_broken_off_crawl_goes_on_and_fetches_nothing_twice(trial, monkeypatch
             raise KeyboardInterrupt
         return run_step(job, next_step)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(RunningJob, "_run_step", break_off)
-        crawl("store")
+        with pytest.raises(KeyboardInterrupt):
+            crawl("store")
     assert_equal_stores(crawl("store"), expected)
     assert sorted(site.paths) == unbroken

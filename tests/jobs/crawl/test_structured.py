@@ -40,6 +40,20 @@ def test_later_runs_follow_only_the_pattern_and_find_new_pages(tmp_path, has_fil
     assert (offline.pages, offline.collection.tables["navigation"]) == (later.pages, 1)
 
 
+def test_the_pattern_outlasts_its_sample_and_is_learnt_again_when_its_file_is_deleted(tmp_path):
+    file, store = tmp_path / "way.toml", tmp_path / "store"
+    file.write_text("steps = ['/list.*']\ntargets = '/item/.2'")
+    with Site(shop()) as site:
+        sample = site.routes.pop("/item/11")
+        structure = {"sample": site.url("/item/11"), "pattern": file}
+        done = crawl_with(site.url(), store, structure=structure)
+        assert done.pages == {site.url("/item/12"), site.url("/item/22")}
+        assert "(HTTP 404), so every target is indexed" in " ".join(done.report.notes)
+        site.routes["/item/11"] = sample
+        file.unlink()
+        assert crawl_with((), store).pages == items(site)
+
+
 def test_a_pattern_written_by_hand_needs_no_sample(tmp_path):
     (file := tmp_path / "way.toml").write_text(
         "steps = ['/list.*']\ntargets = '/item/.1'", "utf-16"
