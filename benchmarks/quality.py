@@ -1,8 +1,11 @@
-"""The default ranking, with no settings, against bm25s and Tantivy on judged queries."""
+"""The default ranking, with no settings, against bm25s and Tantivy on judged queries;
+and the set-based model beside the vector model and BM25.
+"""
 
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -38,34 +41,54 @@ class Score(Row):
 
 def compare(_: int) -> Iterator[Row]:
     """The peers' figures are recorded ones, since rankings do not vary by machine."""
-    gains = {False: [], True: []}
+    gains, by_sets = {False: [], True: []}, []
     peer = "bm25s, stemmed (recorded)"
     with corpus.scratch() as folder:
         for name, theirs in BM25S.items():
             collection = webmill.open(webmill_run(folder, JUDGED / name / "docs.jsonl.gz")())
             for expand, ratios in gains.items():
-                ours = measured(collection, name, AP, 1000, expand)
+                ours = measured(collection, name, AP, 1000, expand=expand)
                 ratios.append(ours / theirs)
                 work, least = (
                     f"MAP on {name}{' with --expand' * expand}",
                     None if expand else 0.98 * theirs,
                 )
                 yield Score(work, peer, theirs, ours, at_least=least)
+            by_sets.append(sets_rows(collection, name, AP, 1000))
         for expand, least in ((False, 1.03), (True, 1.10)):
             work = f"MAP over the peer's, mean of the four{', with --expand' * expand}"
             yield Score(work, peer, 1, mean(gains[expand]), at_least=least)
 
         for name, (theirs, target) in TANTIVY.items():
             collection = webmill.open(webmill_run(folder, pages_of(name, folder))())
-            ours = measured(collection, f"site-{name}", RR @ 10, 10, False)
+            ours = measured(collection, f"site-{name}", RR @ 10, 10)
             figures = theirs, ours
             work, peer = f"RR@10 on site-{name}", "Tantivy, best fields (recorded)"
             yield Score(work, peer, *figures, at_least=target)
+            by_sets.append(sets_rows(collection, f"site-{name}", RR @ 10, 10))
+
+    yield from chain(*by_sets)
+    gain = mean(row.ours / row.theirs for row, _ in by_sets)
+    yield Score(
+        "--model sets over the peer's, mean of the six", "--model vector", 1, gain, at_least=1
+    )
 
 
-def measured(collection: webmill.Collection, name: str, measure, k: int, expand: bool) -> float:
+def sets_rows(collection: webmill.Collection, name: str, measure, k: int) -> list[Score]:
+    """The model's defaults were chosen on cranfield and cisi alone."""
+    ours, work = (
+        measured(collection, name, measure, k, model="sets"),
+        f"{measure} on {name}, --model sets",
+    )
+    return [
+        Score(work, f"--model {model}", measured(collection, name, measure, k, model=model), ours)
+        for model in ("vector", "bm25")
+    ]
+
+
+def measured(collection: webmill.Collection, name: str, measure, k: int, **options) -> float:
     queries = read_queries(str(JUDGED / name / "queries.tsv"))
-    hits = collection.search_many(list(queries.values()), k, expand=expand).to_pydict()
+    hits = collection.search_many(list(queries.values()), k, **options).to_pydict()
     names = map(list(queries).__getitem__, hits["query"])
     # By rank, so that ties stay as a user sees them.
     run = list(map(ir_measures.ScoredDoc, names, hits["id"], (-rank for rank in hits["rank"])))

@@ -174,6 +174,14 @@ def test_columns_and_times_of_other_forms_are_named(mine):
     assert mined(mine.store) == naive(searches)
 
 
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds(mine):
+    searches = drawn_searches(5)
+    with pytest.raises(WebmillError, match="days or to seconds"):
+        mine(tsv(searches, lambda t: 25_569 + t / 86_400))
+    mine(logs__time_format="days")
+    assert mined(mine.store) == naive(searches)
+
+
 def test_broken_lines_are_counted_and_the_rest_is_mined(mine):
     searches = drawn_searches(3)
     report = mine(tsv(searches) + "ann\tnoon\trye 1\n\t5\trye 1\n\nbob\n")

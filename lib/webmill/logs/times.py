@@ -1,13 +1,14 @@
 """Read the times of a log as seconds. Only the gaps between one user's searches matter."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import numbers
+from webmill.errors import WebmillError
 from webmill.kernel import Array
 
 NUMBER = r"^\d+([.,]\d+)?([eE]\+?\d+)?$"
@@ -21,16 +22,25 @@ DAY_AND_CLOCK = (
 DAYS = ["%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d", "%d-%b-%Y", "%b-%d-%Y", "%a-%d-%b-%Y"]
 MAX_SECONDS = 1 << 36  # 2,000 years either side of 1970; a larger number is in smaller units
 TRIED_FIRST = 16
+LOCAL, ZONED = pa.timestamp("us"), pa.timestamp("us", "UTC")
+UNITS = {"seconds": 1, "days": 86_400}
+SPREADSHEET_DAY = 45_000  # in 2023
 
 
 def seconds_of(written: pa.Array, time_format: str | None) -> Array:
     """Whole seconds, as floats, and NaN for what is no time."""
     if pa.types.is_integer(written.type):
         return _in_range(_floats(written))
-    readers: list[Callable[[pa.Array], Array]] = [_numeric, _iso, _iso_with_zone]
-    for read in [] if time_format else readers:
+    if unit := UNITS.get(time_format or ""):
+        return _in_range((unit * _floats(_only_numbers(written))).round(1))
+    readers = [
+        (pa.float64(), _numeric),
+        (LOCAL, partial(_iso, LOCAL)),
+        (ZONED, partial(_iso, ZONED)),
+    ]
+    for kind, read in [] if time_format else readers:
         with suppress(pa.ArrowInvalid):  # Arrow's own parsers are quick, but take all or nothing
-            read(written[:TRIED_FIRST])
+            written[:TRIED_FIRST].cast(kind)
             if not np.isnan(seconds := _in_range(read(written))).any():
                 return seconds
     encoded = pc.dictionary_encode(written.fill_null(""))
@@ -47,9 +57,19 @@ def _floats(values: pa.Array) -> Array:
     return numbers(values.cast(pa.float64(), safe=False))
 
 
+def _only_numbers(written: pa.Array) -> pa.Array:
+    numerals = pc.if_else(pc.match_substring_regex(written, NUMBER), written, None)
+    return pc.replace_substring(numerals, ",", ".")
+
+
 def _numeric(written: pa.Array) -> Array:
     """Seconds, or thousandths, millionths or billionths of them, or 20240131235959."""
     values = _floats(written)
+    if len(values) > 1 and (abs(values - SPREADSHEET_DAY) < 5000).all() and (values % 1 > 0).any():
+        raise WebmillError(
+            f"a log's time of {values[0]} may be a spreadsheet's day: "
+            "set logs.time_format to days or to seconds"
+        )
     if not (values >= MAX_SECONDS).any():
         return values
     for _ in range(3):
@@ -58,13 +78,9 @@ def _numeric(written: pa.Array) -> Array:
     return _either(_formatted(compact, "%Y%m%d%H%M%S"), values)
 
 
-def _iso(written: pa.Array, zone: str | None = None) -> Array:
+def _iso(kind: pa.DataType, written: pa.Array) -> Array:
     with_clock = pc.if_else(pc.greater(pc.binary_length(written), len("2024-01-31")), written, None)
-    return _floats(with_clock.cast(pa.timestamp("us", zone)).cast(pa.int64())) / 1e6
-
-
-def _iso_with_zone(written: pa.Array) -> Array:
-    return _iso(written, "UTC")
+    return _floats(with_clock.cast(kind).cast(pa.int64())) / 1e6
 
 
 def _formatted(written: pa.Array, time_format: str) -> Array:
@@ -72,7 +88,6 @@ def _formatted(written: pa.Array, time_format: str) -> Array:
 
 
 def _in_any_form(written: pa.Array) -> Array:
-    only_numbers = pc.if_else(pc.match_substring_regex(written, NUMBER), written, None)
     found = pc.extract_regex(written, DAY_AND_CLOCK)
 
     def part(name: str) -> pa.Array:
@@ -90,7 +105,7 @@ def _in_any_form(written: pa.Array) -> Array:
     hour = np.where(says("half", ""), number("hour"), number("hour") % 12 + 12 * says("half", "pm"))
     zone = np.where(says("sign", "-"), -1, 1) * (60 * number("hours") + number("minutes"))
     clock = 60 * (60 * hour + number("minute") - zone) + number("second")
-    return _either(midnights + clock, _numeric(pc.replace_substring(only_numbers, ",", ".")))
+    return _either(midnights + clock, _numeric(_only_numbers(written)))
 
 
 def _either(first: Array, *others: Array) -> Array:

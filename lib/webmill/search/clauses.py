@@ -1,9 +1,11 @@
 """The smallest parts of a query, each of which matches a list of pages."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from webmill.kernel import Array
+from webmill.search.hits import Share
 from webmill.search.query import IN_ORDER
 from webmill.text.fields import Field
 
@@ -43,6 +45,11 @@ class Bonus:
     name: str
     pages: Array
     scores: Array
+    words: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    """Any words that the scores stand for, with their weights, for snippets."""
+
+    def shares(self, page: int, score: float) -> list[Share]:
+        return [Share(None, self.name, score)]
 
 
 Clause = str | Phrase | Filter | Bonus

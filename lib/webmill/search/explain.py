@@ -22,7 +22,7 @@ def explain(
         scores = {page: weight * impact for page, impact in impacts if impact}
         if isinstance(clause, Bonus):
             for page, score in scores.items():
-                shares[page].append(Share(None, clause.name, score))
+                shares[page] += clause.shares(page, score)
             continue
         phrase = clause if isinstance(clause, Phrase) else Phrase((str(clause),))
         _, found, counts = finder.find([phrase], model.tables)

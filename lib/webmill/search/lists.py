@@ -57,6 +57,15 @@ class Lists:
             kept[rows, is_sparse[rows].argmax(axis=1)] = first + np.arange(len(rows))
         return -np.sort(-kept, axis=1)[:, : np.count_nonzero(kept, axis=1).max(initial=1)]
 
+    def postings(self, number: int) -> tuple[Array, Array]:
+        """The pages of a list, and their impacts."""
+        first_ranges, numbers, _, masks, first_postings, impacts = self.arrays
+        first, end = first_ranges[number : number + 2]
+        places = np.unpackbits(masks[first:end].view(np.uint8), bitorder="little").nonzero()[0]
+        pages = numbers[first:end][places >> RANGE_BITS] * RANGE + places % RANGE
+        ours = impacts[first_postings[first] :]
+        return pages, ours[pages] if end - first == self.page_ranges else ours[: len(pages)]
+
     def impact(self, number: int, page: int) -> float:
         """0 if the list lacks the page."""
         first_ranges, numbers, _, masks, first_postings, impacts = self.arrays

@@ -47,6 +47,8 @@ class Model(ABC):
     """Whether search.stop_words=auto means the English list."""
     rewards_nearness: ClassVar[bool] = False
     """Whether identifiers and neighbouring words of a query also count as phrases."""
+    scores_termsets: ClassVar[bool] = False
+    """Whether sets of the query's words count as terms, under the settings search.termset*."""
 
     def __init__(self, index: Index, settings: SearchSettings) -> None:
         self.index, self.settings = index, settings

@@ -81,20 +81,41 @@ class Vector(Model):
         squares = np.zeros(index.page_count)
         for _, tables in index.postings.read(self.tables, None):
             for postings in tables:
-                idf = np.log(index.page_count / np.maximum(postings.df, 1))
                 tf = weigh(postings.pages, postings.counts, self.scales)
-                parts = _damped(tf) * idf[owners(postings.starts)]
+                parts = self.damped(tf) * self.idf(postings.df)[owners(postings.starts)]
                 squares += np.bincount(postings.pages, parts**2, index.page_count)
         self._norms = np.sqrt(np.where(squares > 0, squares, 1))
 
+    def damped(self, tf: Array) -> Array:
+        """1 + ln tf. Below 1, where a field's weight is small, it runs on as a straight line."""
+        return np.asarray(np.minimum(tf, 1) + np.log(np.maximum(tf, 1)))
+
+    def idf(self, df: Array) -> Array:
+        return np.asarray(np.log(np.maximum(self.index.page_count / np.maximum(df, 1), 1)))
+
     def impacts(self, postings: Frequencies) -> Array:
-        return np.asarray(_damped(postings.tf) / self._norms[postings.pages])
+        return np.asarray(self.damped(postings.tf) / self._norms[postings.pages])
 
     def weights(self, terms: QueryTerms) -> Array:
-        idf = np.log(np.maximum(self.index.page_count / terms.df, 1))
-        parts = _damped(terms.uses) * idf
+        idf = self.idf(terms.df)
+        parts = self.damped(terms.uses) * idf
         norms = np.sqrt(np.bincount(terms.query, parts**2))
         return np.asarray(idf * parts / np.where(norms > 0, norms, 1)[terms.query])
+
+
+class SetBased(Vector):
+    """The set-based model of Pôssas and others: the vector model, with termsets for its axes."""
+
+    has_stop_list = scores_termsets = True
+
+    def damped(self, tf: Array) -> Array:
+        return np.asarray(np.minimum(tf, 1) + np.log2(np.maximum(tf, 1)))
+
+    def idf(self, df: Array) -> Array:
+        return np.asarray(np.log2(1 + self.index.page_count / np.maximum(df, 1)))
+
+    def weights(self, terms: QueryTerms) -> Array:
+        return np.asarray(self.damped(terms.uses) * self.idf(terms.df) ** 2)
 
 
 class Dirichlet(Model):
@@ -122,6 +143,7 @@ MODELS: dict[str, type[Model]] = {
     "default": Default,
     "bm25": Bm25,
     "vector": Vector,
+    "sets": SetBased,
     "dirichlet": Dirichlet,
     "mondou": Mondou,
 }
@@ -145,8 +167,3 @@ def find_model(name: str) -> type[Model]:
 
 def _relative(lengths: Array) -> Array:
     return np.asarray(np.maximum(lengths, 1) / (lengths.mean() if lengths.any() else 1))
-
-
-def _damped(tf: Array) -> Array:
-    """1 + ln tf. Below 1, where a field's weight is small, it runs on as a straight line."""
-    return np.asarray(np.minimum(tf, 1) + np.log(np.maximum(tf, 1)))

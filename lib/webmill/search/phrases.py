@@ -127,7 +127,7 @@ def _followed_by(ours: Array, theirs: Array, distance: int, kept: Array) -> int:
 
 @inline
 def _near(laid: Array, runs: Array, widest: int, starts: Array, found: Array) -> int:
-    """Find where each stretch of one page starts that has every term within widest positions."""
+    """Find stretches of a page that have every term within widest positions, and do not overlap."""
     for t in range(len(runs)):  # the first use of a term stands for them all
         runs[t, 2] = 0
         for first_use in range(t + 1):
@@ -149,6 +149,10 @@ def _near(laid: Array, runs: Array, widest: int, starts: Array, found: Array) ->
             after = _first_at_least(starts, after, starts.size, first + 1)
             if last < starts[after]:
                 found[count], count = first, count + 1
+                for t in range(len(runs)):
+                    if runs[t, 2]:
+                        runs[t, 0] = _first_at_least(laid, runs[t, 0], runs[t, 1], last + 1)
+                continue
         runs[leader, 0] = _first_at_least(laid, runs[leader, 0] + 1, runs[leader, 1], last - widest)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from webmill.kernel import Array
-from webmill.search.clauses import Phrase, Plan
+from webmill.search.clauses import Bonus, Phrase, Plan
 from webmill.search.hits import Hit, Share
 from webmill.search.index import Index
 from webmill.search.snippets import Snippet, snippets
@@ -45,6 +45,8 @@ def _word_weights(plan: Plan, weights: Array) -> dict[str, float]:
         elif isinstance(clause, Phrase):
             for word in (*clause.words[:-1], clause.words[-1] + "*" * clause.ends_in_prefix):
                 words[word] += weight / len(clause.words)
+        elif isinstance(clause, Bonus):
+            words |= clause.words
     return words
 
 

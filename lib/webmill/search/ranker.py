@@ -154,14 +154,24 @@ class Ranker:
             lists.used = used
 
     def _append_phrases(self, phrases: list[Phrase]) -> int:
+        starts, pages, impacts = self.phrase_postings(phrases)
+        return self.impacts.lists.append(starts, pages, impacts, starts[1:] - starts[:-1])
+
+    def word_postings(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
+        """Starts, pages and impacts, for words that some page has."""
+        rows = self.impacts.lists_of(words)
+        lists = [self.impacts.lists.postings(number) for row in rows for number in row]
+        starts = offsets_of([len(pages) for pages, _ in lists])[offsets_of([*map(len, rows)])]
+        pages, impacts = map(np.concatenate, zip(*lists, strict=True))
+        return starts, pages, impacts
+
+    def phrase_postings(self, phrases: list[Phrase]) -> tuple[Array, Array, Array]:
         starts, pages, counts = self._finder.find(phrases, self.model.tables)
         tf = weigh(pages, counts, self.model.scales)
         for n in (n for n, phrase in enumerate(phrases) if phrase.field):
             ours = slice(starts[n], starts[n + 1])
             tf[ours] = weigh(pages[ours], counts[:, ours].copy(), self.scales(phrases[n]))
-        postings = Frequencies(starts, pages, tf)
-        starts, pages, impacts = self.impacts.of(postings)
-        return self.impacts.lists.append(starts, pages, impacts, starts[1:] - starts[:-1])
+        return self.impacts.of(Frequencies(starts, pages, tf))
 
     def scales(self, phrase: Phrase) -> Array:
         """A field that is asked for by name counts even if the model gives it no weight."""

@@ -110,6 +110,7 @@ class Searcher:
         pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
         for route, numbers in _routes(queries, model, is_plain, operators).items():
             step = len(numbers) if route == "bag" else PLANNED_AT_ONCE
+            step = 1 if model.scores_termsets else step  # whose sets' postings take more room
             for first in range(0, len(numbers), step):
                 ours = numbers[first : first + step]
                 ranking = self._rank_by(route, [queries[n] for n in ours], request)
@@ -168,6 +169,11 @@ class Searcher:
                 plan._replace(program=plan.program if query.texts else [EVERY_PAGE], within=within)
                 for plan, query in zip(plans, queries, strict=True)
             ]
+        if ranker.model.scores_termsets:
+            from webmill.search.set_scores import by_termsets
+
+            with self._lock:
+                plans = [by_termsets(plan, ranker) for plan in plans]
         if not request.expand:
             return plans
         from webmill.search.expansion import expanded  # SciPy takes a moment to load
@@ -226,7 +232,7 @@ def _routes(
     queries: Sequence[str], model: Model, is_plain: bool, operators: bool | None
 ) -> dict[str, list[int]]:
     """Sort the queries by the least work that gives their hits."""
-    routes = defaultdict(list)
+    routes, is_plain = defaultdict(list), is_plain and not model.scores_termsets
     prose = "bag" if is_plain and not model.rewards_nearness and model.prior is None else "prose"
     for number, query in enumerate(queries):
         if operators is False or (operators is None and not parser.SYNTAX.search(query)):

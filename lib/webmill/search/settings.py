@@ -18,6 +18,16 @@ class SearchSettings(Section):
     """How much a long field is held against its terms. Unset, the model chooses."""
     mu: float = Field(1000, gt=0)
     """In the model dirichlet, how many words of the whole collection are mixed into each page."""
+    termsets: Literal["auto", "closed", "maximal", "all"] = "auto"
+    """In the model sets, which termsets count. "auto" is closed, or maximal above 12 terms."""
+    termset_support: int = Field(2, ge=1)
+    """There, the fewest pages that a set of two or more terms must be in."""
+    termset_size: int = Field(3, ge=1, le=64)
+    """There, the most terms in a set."""
+    termset_window: int = Field(0, ge=0, le=1_000_000)
+    """There, the run of words within which a set's terms must stand. 0 is the whole page."""
+    termset_weight: float = Field(0.5, gt=0, le=1000)
+    """There, the most that all the pairs count beside the terms. 1000 gives the paper's weights."""
     title_weight: float | None = Field(None, ge=0, le=MAX_WEIGHT)
     """The weight of a title's word, where the main text's is 1. Unset, the model chooses."""
     heading_weight: float | None = Field(None, ge=0, le=MAX_WEIGHT)
@@ -33,7 +43,7 @@ class SearchSettings(Section):
     stop_words: Literal["auto", "english", "none"] | list[str] = "auto"
     """Words that count for little in a query: "english", "none" or a list of your own.
 
-    With "auto", the models default and mondou have the English list and the others have none.
+    With "auto", the models default, mondou and sets have the English list and the others have none.
     """
     feedback_pages: int = Field(10, ge=1, le=100)
     """How many of the best hits --expand takes its words from."""

@@ -31,7 +31,7 @@ def search(
     page: Annotated[int, Option(metavar="N", min=1, help="Which page of k hits to show.")] = 1,
     count: Annotated[bool, Option("--count", help="Print only how many pages match.")] = False,
     model: Annotated[
-        str, Option(metavar="NAME", help="default, bm25, vector, dirichlet, mondou or FILE.py.")
+        str, Option(metavar="NAME", help="default, bm25, vector, sets, dirichlet, mondou, FILE.py.")
     ] = "default",
     expand: Annotated[bool, Option("--expand", help="Add words from the best hits.")] = False,
     explain: Annotated[bool, Option("--explain", help="Show what makes up each score.")] = False,
