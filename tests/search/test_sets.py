@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -99,7 +99,7 @@ def test_a_conjunction_and_a_phrase_are_one_set_each():
     terms = "mill", "mills", "grain", "oven"
     wanted = summed({terms: found(terms)}, terms)
     assert scores(" AND ".join(terms)) == pytest.approx(wanted, rel=1e-4) != {}
-    pairs = {page: list(zip(words, words[1:], strict=False)) for page, words in WORDS.items()}
+    pairs = {page: list(pairwise(words)) for page, words in WORDS.items()}
     in_a_row = +Counter({page: pairs[page].count(terms[:2]) for page in pairs})
     wanted = summed({terms[:2]: in_a_row}, terms)
     assert scores('"mill mills"') == pytest.approx(wanted, rel=1e-4) != {}

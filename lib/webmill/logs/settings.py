@@ -23,7 +23,7 @@ class LogSettings(Section):
     columns: str = ""
     """Columns that have other names, such as user=visitor,query=terms. Without a header, user=1."""
     time_format: str | None = None
-    """How times are written, as for strptime, or "seconds" or "days". Unset, the usual forms are read."""
+    """A format of strptime, or "seconds" or "days". Unset, the usual forms of times are read."""
     parameters: Annotated[list[str], ONE_OR_MANY] = Field(["q", "query", "search"], min_length=1)
     """In an access log, the parameters of a URL that hold a query."""
     path: str = ""

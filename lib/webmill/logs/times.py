@@ -1,7 +1,6 @@
 """Read the times of a log as seconds. Only the gaps between one user's searches matter."""
 
 from contextlib import suppress
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -33,15 +32,11 @@ def seconds_of(written: pa.Array, time_format: str | None) -> Array:
         return _in_range(_floats(written))
     if unit := UNITS.get(time_format or ""):
         return _in_range((unit * _floats(_only_numbers(written))).round(1))
-    readers = [
-        (pa.float64(), _numeric),
-        (LOCAL, partial(_iso, LOCAL)),
-        (ZONED, partial(_iso, ZONED)),
-    ]
-    for kind, read in [] if time_format else readers:
+    for kind in () if time_format else (pa.float64(), LOCAL, ZONED):
         with suppress(pa.ArrowInvalid):  # Arrow's own parsers are quick, but take all or nothing
             written[:TRIED_FIRST].cast(kind)
-            if not np.isnan(seconds := _in_range(read(written))).any():
+            seconds = _numeric(written) if kind == pa.float64() else _iso(kind, written)
+            if not np.isnan(seconds := _in_range(seconds)).any():
                 return seconds
     encoded = pc.dictionary_encode(written.fill_null(""))
     distinct = pc.utf8_trim(encoded.dictionary, ' "[]\xa0')

@@ -44,7 +44,7 @@ def by_termsets(plan: Plan, ranker: Ranker) -> Plan:
     model, uses = ranker.model, _terms(plan, ranker)
     if len(uses) < 2:
         return plan
-    words = [plan.scored[places[0]][0] for places in uses]
+    words = [str(plan.scored[places[0]][0]) for places in uses]
     counts = np.array([*map(len, uses)], float)
     boosts = np.array([sum(plan.scored[n][1] for n in places) for places in uses]) / counts
     postings = ranker.word_postings(words)
