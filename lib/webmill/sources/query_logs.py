@@ -1,5 +1,6 @@
 """Read query logs, in which a search is one line, so that a file can be cut between any two."""
 
+import os
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -17,9 +18,10 @@ from webmill.logs.settings import LogSettings
 from webmill.logs.tables import SEARCHES
 from webmill.section import KB, MB
 from webmill.sources.delimited import Header, find_header, split_cells
-from webmill.sources.files import ContentError, open_utf8, printable, read_head, reading
+from webmill.sources.files import ContentError, Skip, open_utf8, printable, read_head, reading
 from webmill.sources.formats import compression_of
 from webmill.sources.listing import File, list_files
+from webmill.sources.tables import Piece
 from webmill.table import BYTES, STRING
 
 BLOCK_BYTES = 32 * MB
@@ -41,6 +43,17 @@ def list_logs(locations: list[str]) -> list[File]:
             raise WebmillError(f"logs.files names {printable(location)}, where there is no file")
         files |= {file.path: file for file in found}
     return list(files.values())
+
+
+def without_logs(pieces: list[Piece], settings: LogSettings, skip: Skip) -> list[Piece]:
+    """A log that lies in a source's folder must not become a page, since it names its users."""
+    found = (file for location in settings.files for file in list_files(location, lambda *_: None))
+    if not (logs := {os.path.realpath(os.fsencode(file.path)) for file in found}):
+        return pieces
+    ours = {piece.path for piece in pieces if os.path.realpath(piece.path) in logs}
+    for path in sorted(ours):
+        skip(printable(path), "a query log", "")
+    return [piece for piece in pieces if piece.path not in ours]
 
 
 def cut(file: File, size: int) -> list[Stretch]:
