@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -47,7 +48,10 @@ def list_logs(locations: list[str]) -> list[File]:
 
 def without_logs(pieces: list[Piece], settings: LogSettings, skip: Skip) -> list[Piece]:
     """A log that lies in a source's folder must not become a page, since it names its users."""
-    found = (file for location in settings.files for file in list_files(location, lambda *_: None))
+    found: list[File] = []
+    for location in settings.files:
+        with suppress(WebmillError):  # the job that mines it reports that
+            found += list_logs([location])
     if not (logs := {os.path.realpath(os.fsencode(file.path)) for file in found}):
         return pieces
     ours = {piece.path for piece in pieces if os.path.realpath(piece.path) in logs}
