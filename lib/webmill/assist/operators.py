@@ -21,6 +21,7 @@ COMMON_SHARE, COMMON_TITLE_SHARE, FEW_PAGES = 0.33, 0.03, 10
 TITLE_WEIGHT = 2  # where a heading's is 1
 LEAST_NEED = 0.15
 CONTENTS_SHARE, CONTENTS_LINKS = 0.25, 5  # such a page lists what follows it, not what it needs
+INDEX_LINKS, INDEX_SHARE = 100, 0.99
 LINKED_USES = 5  # a word is as a rule linked once, and then used so often
 MAX_KEPT_PAGES = 2000
 
@@ -89,7 +90,7 @@ class Operators:
         effects = _heaviest((tagged + _shares(asserted)) * is_special, stress)
 
         needs = self._needs(content, rows, _shares(stress * ~in_title), references) * (tagged == 0)
-        link_share = np.minimum(references.in_anchors, counts).sum() / max(counts.sum(), 1)
+        link_share = _link_share(references, counts)
         if link_share > CONTENTS_SHARE and len(references.targets) > CONTENTS_LINKS:
             needs[references.in_anchors > 0] = 0
         needs[[*effects]] = 0
@@ -127,6 +128,13 @@ class Operators:
         # Few links say more than many.
         needs = is_founded * salience + is_anchor * (salience + 1 / max(is_anchor.sum(), 1))
         return np.asarray(needs * is_explained * (self._df[rows] > 1))
+
+
+def _link_share(references: References, counts: Array) -> float:
+    """How far a page is a list of links. A long list repeats its words, so its targets count."""
+    if len(references.targets) > max(INDEX_LINKS, len(counts) / 4):
+        return INDEX_SHARE
+    return float(np.minimum(references.in_anchors, counts).sum() / max(counts.sum(), 1))
 
 
 def _shares(values: Array) -> Array:
