@@ -10,11 +10,13 @@ from webmill.engine import Job, Plan, Run, Step, Task, named
 from webmill.errors import WebmillError
 from webmill.focus.settings import FocusSettings
 from webmill.index.tables import DOCUMENTS, ORIGINS
+from webmill.logs.settings import LogSettings
 from webmill.refresh.census import CENSUS, EARLIER_CENSUS, HELD
 from webmill.refresh.origins import as_unchanged
 from webmill.refresh.settings import PageSettings, RefreshSettings
 from webmill.sources.batches import Reader, Unparsed
 from webmill.sources.pieces import in_tasks, list_pieces
+from webmill.sources.query_logs import without_logs
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import BATCHES, PIECES, SOURCES, Piece
 
@@ -40,7 +42,7 @@ def list_sources(sources: pa.Table, task: Task) -> None:
                 raise
             task.count(f"_unlisted {location}\0{error}")
         else:
-            emit_pieces(pieces, task)
+            emit_pieces(without_logs(pieces, task.settings(LogSettings), task.skip), task)
 
 
 def keep_changed(pieces: pa.Table, task: Task) -> None:

@@ -211,6 +211,16 @@ def test_no_user_and_no_rare_query_is_in_the_store_even_while_it_runs(mine, monk
     assert [rule.query for rule in collection.related_queries("rye")] == ["oats"]
 
 
+def test_a_log_in_a_sources_folder_is_no_page(tmp_path):
+    (site := tmp_path / "site").mkdir()
+    (site / "page.txt").write_text("rye")
+    (site / "access.log").write_text(access(drawn_searches(6)))
+    store, settings = tmp_path / "store", {"logs.files": site / "access.log*"}
+    webmill.run(site, store, only="logs", settings=settings)
+    assert webmill.open(store).table("pages")["id"].to_pylist() == ["page.txt"]
+    assert mined(store) == naive(drawn_searches(6))
+
+
 def test_each_night_mines_a_log_that_changed_and_outlasts_one_that_is_gone(mine, tmp_path):
     searches = drawn_searches(4)
     mine(tsv(searches[:300]))
