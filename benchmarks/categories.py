@@ -90,8 +90,8 @@ def unpack_webkb(folder: Path) -> tuple[Path, list[Split]]:
             html = archive.extractfile(member).read().decode("latin-1")
             if re.match(r"[\w-]+: |HTTP/", html):
                 html = re.split(r"\r?\n\r?\n", html, maxsplit=1)[-1]
-            url = urls.normalise(name.replace("^", "/").replace("http_", "http:", 1))
-            pages[url] = html, category, university
+            url = re.sub("^([a-z]+)_", r"\1:", name.replace("^", "/"))
+            pages[urls.normalise(url) or url] = html, category, university
     records = (json.dumps({"url": url, "html": page[0]}) for url, page in pages.items())
     (source := folder / "webkb.jsonl").write_text("\n".join(records))
     splits = [(folder / f"not-{one}.csv", folder / f"{one}.csv") for one in UNIVERSITIES]

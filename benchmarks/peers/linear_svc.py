@@ -16,7 +16,7 @@ with Path(train).open() as file:
     labels = {row["id"]: row["category"] for row in csv.DictReader(file)}
 others = [name for name in texts if name not in labels]
 
-started, vectoriser = time.perf_counter(), TfidfVectorizer()
+started, vectoriser = time.perf_counter(), TfidfVectorizer(sublinear_tf=True)
 machine = LinearSVC().fit(vectoriser.fit_transform(map(texts.get, labels)), list(labels.values()))
 filed = machine.predict(vectoriser.transform(map(texts.get, others))).tolist()
 seconds = time.perf_counter() - started

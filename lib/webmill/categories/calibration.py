@@ -59,9 +59,7 @@ class Calibration(NamedTuple):
         ):  # the method's own order stands, even if the examples speak against it
             weights = np.maximum(weights, SMALLEST)
         traits = _traits(held_out, weights)[1][is_open]
-        either = np.stack([traits, np.zeros_like(traits)], axis=1)
-        outcomes = np.column_stack([is_true[is_open], 1 - is_true[is_open]])
-        curve = _regress(either, np.ones(outcomes.shape, bool), outcomes, FIRST_CURVE)
+        curve = logistic_regression(traits, is_true[is_open], FIRST_CURVE)
         return cls(weights.astype(np.float32), curve.astype(np.float32))
 
     def chances(self, candidates: Candidates) -> Best:
@@ -71,6 +69,11 @@ class Calibration(NamedTuple):
         odds = np.take_along_axis((traits * self.curve).sum(axis=2), order, axis=1)
         chances = np.minimum.accumulate(1 / (1 + np.exp(-odds.clip(-30, 30))), axis=1)
         return Best(columns, np.where(columns == NONE, 0, chances))
+
+
+def logistic_regression(traits: Array, outcomes: Array, first: Sequence[float]) -> Array:
+    either, targets = np.stack([traits, 0 * traits], 1), np.column_stack([outcomes, 1 - outcomes])
+    return _regress(either, np.ones(targets.shape, bool), targets, first)
 
 
 def log_odds(chances: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from webmill.arrays import owners
-from webmill.categories.calibration import CANDIDATES, Candidates
+from webmill.categories.calibration import CANDIDATES, Candidates, logistic_regression
 from webmill.categories.linear import telling_terms
 from webmill.categories.model import Matrices, Model, as_row
 from webmill.categories.results import Reason
@@ -23,6 +23,7 @@ from webmill.categories.sparse import (
 from webmill.kernel import Array, kernel
 
 PASSES = 50
+FIRST_SLOPE = 30.0  # log odds for each unit of distance from the boundary
 FIRST_WEIGHTS = 0.01  # the largest of the random weights to start from
 
 
@@ -39,7 +40,7 @@ def correlations(vectors: csr_array, truth: csr_array) -> csr_array:
 @dataclass(frozen=True)
 class Perceptron:
     terms: int
-    trust = (30.0,)
+    trust = (1.0,)
 
     def fit(self, vectors: csr_array, truth: csr_array) -> Matrices:
         selected = best(correlations(vectors, truth), self.terms).columns
@@ -53,10 +54,9 @@ class Perceptron:
             weights = np.append(random.uniform(0, FIRST_WEIGHTS, len(terms)), 0)
             entries = cut.indptr.astype(np.int64), cut.indices.astype(np.int64), cut.data
             weights = _train(*entries, signs, weights)
-            # So that all the categories' scores are distances, and can be compared.
-            weights = (weights / max(np.linalg.norm(weights[:-1]), 1e-9)).astype(np.float32)
+            weights = _as_log_odds(weights, cut, signs > 0).astype(np.float32)
             rows.append(matrix(weights[:-1], terms, np.array([0, len(terms)]), vectors.shape[1]))
-            biases.append(weights[-1] if len(terms) else -1)
+            biases.append(weights[-1])
         return {"weights": csr_array(vstack(rows)), "biases": as_row(np.array(biases))}
 
     def candidates(self, model: Model, vectors: csr_array) -> Candidates:
@@ -70,6 +70,18 @@ class Perceptron:
 
     def reasons(self, model: Model, vector: csr_array, category: int) -> list[Reason]:
         return telling_terms(model, vector, category)
+
+
+def _as_log_odds(weights: Array, vectors: csr_array, is_member: Array) -> Array:
+    """Scale and shift a perceptron's scores, so that all the categories' can be compared."""
+    weights = weights / max(np.linalg.norm(weights[:-1]), 1e-9) if len(weights) > 1 else 0 * weights
+    traits = np.column_stack(
+        [FIRST_SLOPE * (vectors @ weights[:-1] + weights[-1]), np.ones(len(is_member))]
+    )
+    slope, shift = logistic_regression(traits, is_member.astype(float), (1.0, 0.0))
+    weights *= FIRST_SLOPE * max(slope, 1e-3)
+    weights[-1] += shift
+    return np.asarray(weights)
 
 
 @kernel

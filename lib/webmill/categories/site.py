@@ -71,6 +71,8 @@ def write_site(
     catalogue: Catalogue, summaries: Mapping[str, str], folder: Path, title: str, most: int | None
 ) -> int:
     """Return the number of files. Of what the folder held, only an earlier catalogue goes."""
+    if folder.is_file():
+        raise WebmillError(f"{folder} is a file: name a folder")
     earlier = {file for file in folder.rglob("*.html") if _is_ours(file)}
     if (
         folder.exists()
