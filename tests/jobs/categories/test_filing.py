@@ -39,7 +39,7 @@ def test_every_method_learns_and_is_the_same_in_small_pieces(tmp_path, monkeypat
     assert filed(cut) == filed(whole)
 
 
-@pytest.mark.parametrize("method", LEARNING)
+@pytest.mark.parametrize("method", ["default", "knn", "perceptron", "rules", "amsler"])
 def test_one_example_of_each_category_will_do(tmp_path, method):
     rows = [row | {"topic": row["topic"] if n < 3 else None} for n, row in enumerate(records())]
     pages = filed(file_records(tmp_path, [*rows, {"id": "empty", "text": ""}], method=method))
