@@ -9,7 +9,7 @@ from benchmarks.report import Row
 from tests.graph.farms import FARMS, TOP, trial
 
 SEEDS = range(100, 110)  # other than those that the rules were tried on
-SITES = {0: "hosts", 1: "top folders", 2: "second folders"}
+SITES = {0: "hosts", 1: "top folders", 2: "second folders", 3: "third folders"}
 
 
 def compare(repeats: int) -> Iterator[Row]:
@@ -20,5 +20,5 @@ def compare(repeats: int) -> Iterator[Row]:
         yield Score(work, "all of it", 1, lost, at_least=0.9)
         kept = mean(outcome.top_kept for outcome in outcomes)
         yield Score(f"The honest top {TOP} that stay", "no farms, all links", TOP, kept)
-        kept = mean(outcome.top_kept_cleaned for outcome in outcomes)
-        yield Score("The same", "no farms, no noisy links", TOP, kept)
+        kept = mean(outcome.top_kept_without_farms for outcome in outcomes)
+        yield Score("The same if no farm is planted", "no farms, all links", TOP, kept)

@@ -7,8 +7,8 @@ from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.graph.bowtie import summary
 from webmill.graph.tables import BOWTIE, BOWTIE_PARTS
 
-from .numbering import NODES, STEPS, number_graph
-from .whole import GRAPH, INPUTS, page_graph
+from .numbering import NODES, STEPS
+from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
 COPIED = COPIES.only("id")
 
@@ -31,7 +31,7 @@ PLACE = Step(
 
 
 def plan(run: Run) -> Plan:
-    yield from number_graph(run)
+    yield from number_whole_graph(run)
     yield PLACE.using(knows_copies=run.has(COPIED))
 
 

@@ -6,8 +6,8 @@ from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.graph.settings import GraphSettings
 from webmill.graph.tables import HITS
 
-from .numbering import NODES, STEPS, number_graph
-from .whole import GRAPH, INPUTS, page_graph
+from .numbering import NODES, STEPS
+from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
 
 def score(nodes: pa.Table, task: Task) -> pa.Table:
@@ -21,7 +21,7 @@ SCORE = Step("score", reads=NODES, partitions=1, reduce=score, shared=GRAPH, wri
 
 
 def plan(run: Run) -> Plan:
-    yield from number_graph(run)
+    yield from number_whole_graph(run)
     if not (yield SCORE)["_settled"]:
         run.note("stopped at graph.hits_iterations, with scores still changing")
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from webmill.engine import STRING, Job, Step, Task
+from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.graph import hosts
 from webmill.graph.settings import GraphSettings, PageRankSettings
 from webmill.graph.tables import HOST_LINKS, HOSTS, PLACES
+
+from .numbering import ENDS, names_in
 
 SOME_LINKS = replace(HOST_LINKS, name="some_host_links", scratch=True)
 SOME_PAGES = replace(HOSTS.only("host", "pages"), name="some_host_pages", scratch=True)
@@ -26,12 +28,14 @@ def count_pages(pages: pa.Table, task: Task) -> pa.Table:
     return hosts.count_pages(pages, task.settings(GraphSettings).site_depth)
 
 
+def count_named(names: pa.Table, task: Task) -> pa.Table:
+    return count_pages(PLACES.conform({"id": names["id"].unique()}), task)
+
+
 def rank(counts: pa.Table, task: Task) -> pa.Table:
     task.emit(HOST_LINKS, host_links := hosts.add_up(counts))
-    if not len(sizes := task.read(SOME_PAGES)):  # given links alone, all that they name counts
-        named = pa.chunked_array([*counts["source"].chunks, *counts["target"].chunks], STRING)
-        sizes = SOME_PAGES.conform({"host": named, "pages": pa.nulls(len(named))})
-    return hosts.rank_hosts(hosts.add_up(sizes), host_links, task.settings(PageRankSettings))
+    sizes = hosts.add_up(task.read(SOME_PAGES))
+    return hosts.rank_hosts(sizes, host_links, task.settings(PageRankSettings))
 
 
 LINKS = Step(
@@ -44,6 +48,7 @@ LINKS = Step(
     writes=[SOME_LINKS],
 )
 PAGES = Step("pages", reads=PLACES, map=count_pages, writes=[SOME_PAGES])
+NAMED = Step("named", reads=ENDS, map=names_in, key="id", reduce=count_named, writes=[SOME_PAGES])
 RANK = Step(
     "rank",
     reads=SOME_LINKS,
@@ -53,4 +58,11 @@ RANK = Step(
     writes=[HOSTS, HOST_LINKS],
 )
 
-JOB = Job(LINKS, PAGES, RANK, needs=["links"], reads=[hosts.ENDS, PLACES])
+
+def plan(run: Run) -> Plan:
+    yield LINKS
+    yield PAGES if run.has(PLACES) else NAMED
+    yield RANK
+
+
+JOB = Job(LINKS, PAGES, NAMED, RANK, plan=plan, needs=["links"], reads=[hosts.ENDS, PLACES])

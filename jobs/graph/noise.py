@@ -6,8 +6,8 @@ from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.graph.settings import GraphSettings, NoiseSettings
 from webmill.graph.tables import NOISY_LINKS
 
-from .numbering import NODES, STEPS, number_graph
-from .whole import GRAPH, INPUTS, page_graph
+from .numbering import NODES, STEPS
+from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
 
 def flag(nodes: pa.Table, task: Task) -> pa.Table:
@@ -23,7 +23,7 @@ FLAG = Step("flag", reads=NODES, partitions=1, reduce=flag, shared=GRAPH, writes
 
 
 def plan(run: Run) -> Plan:
-    yield from number_graph(run)
+    yield from number_whole_graph(run)
     yield FLAG
 
 

@@ -17,7 +17,7 @@ from webmill.index.tables import SEGMENTS
 from . import numbering, viewpoint
 from .numbering import EDGES, NODES, NUMBER, rows_in_block
 from .viewpoint import CHOSEN
-from .whole import INPUTS
+from .whole import INPUTS, check_size
 
 NODE_RANKS = replace(RANKS, name="node_ranks", scratch=True)
 NODE_NUMBERS = NODES.only("number")
@@ -89,6 +89,8 @@ ALIGN = replace(STORE, name="align", key="id", ranges=SEGMENTS)
 
 def plan(run: Run) -> Plan:
     settings, engine = run.settings(PageRankSettings), run.settings(EngineSettings)
+    if settings.without_noise:
+        check_size(run)
     blocks = yield from numbering.number_graph(run)
     yield from viewpoint.take_viewpoint(run, blocks, settings)
     if run.size(NODES) + run.size(EDGES) <= min(engine.task_bytes, engine.shared_bytes):

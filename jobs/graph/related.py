@@ -8,8 +8,8 @@ from webmill.graph.related import neighbourhoods
 from webmill.graph.settings import MEASURES, RelatedSettings
 from webmill.graph.tables import RELATED
 
-from .numbering import EDGES, NODES, STEPS, number_graph
-from .whole import GRAPH, INPUTS, page_graph
+from .numbering import EDGES, NODES, STEPS
+from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
 PAGES_IN_TASK = 50_000
 
@@ -36,7 +36,7 @@ RELATE = Step(
 
 
 def plan(run: Run) -> Plan:
-    yield from number_graph(run)
+    yield from number_whole_graph(run)
     if run.rows(EDGES):
         yield RELATE.using(-(-run.rows(NODES) // PAGES_IN_TASK))
 

@@ -20,8 +20,10 @@ def choose(nodes: pa.Table, task: Task) -> pa.Table:
 
 
 def drop_noise(nodes: pa.Table, task: Task) -> dict[str, object]:
+    from webmill.graph.matrix import ends_of  # SciPy takes a moment to load
+
     graph, depth = page_graph(nodes, task), task.settings(GraphSettings).site_depth
-    sources, targets = graph.quiet_edges(depth, task.settings(NoiseSettings))
+    sources, targets = ends_of(graph.quiet_links(depth, task.settings(NoiseSettings)))
     task.count("noisy links left out", graph.links.nnz - len(sources))
     names = graph.pages["number"]
     return {"source": names.take(sources), "target": names.take(targets)}

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.engine import Task
+from webmill.engine import Plan, Run, Task
+from webmill.graph.settings import GraphSettings
 from webmill.graph.tables import PLACES
 
-from .numbering import EDGES, ENDS, rows_in_block
+from .numbering import EDGES, ENDS, number_graph, rows_in_block
 
 if TYPE_CHECKING:
     from webmill.graph.page_graph import PageGraph
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 INPUTS = (ENDS, PLACES)
 GRAPH = (EDGES, PLACES)
 """What a step shares to call `page_graph`."""
+
+
+def check_size(run: Run) -> None:
+    run.settings(GraphSettings).check_size(run.rows(ENDS))
+
+
+def number_whole_graph(run: Run) -> Plan:
+    check_size(run)
+    yield from number_graph(run)
 
 
 def with_urls(nodes: pa.Table, task: Task) -> pa.Table:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from webmill.arrays import encode
-from webmill.graph.matrix import as_graph, ends_of, link_matrix
+from webmill.graph.matrix import as_graph, link_matrix, without
 from webmill.graph.noise import noise_of
 from webmill.graph.pagerank import pagerank
 from webmill.graph.settings import NoiseSettings, PageRankSettings
@@ -18,7 +18,7 @@ from webmill.table import STRING
 
 Links = list[tuple[int, int]]
 TOP = 100
-STRAY_LINKS = 2  # from honest pages, by which a crawler finds the farm
+STRAY_LINKS = 10  # from honest pages, by which a crawler finds the farm
 
 
 class Farm(NamedTuple):
@@ -51,8 +51,8 @@ class Outcome(NamedTuple):
     """For each farm, the share of its target's gain that goes with the noise."""
     top_kept: int
     """Of the best pages without farms or cleaning, those that are among the best with both."""
-    top_kept_cleaned: int
-    """The same, of the best pages after cleaning the graph without farms."""
+    top_kept_without_farms: int
+    """The same, if the graph is cleaned though no farm was planted."""
 
 
 def trial(folder: Path, depth: int, seed: int) -> Outcome:
@@ -76,14 +76,13 @@ def trial(folder: Path, depth: int, seed: int) -> Outcome:
     def best(ranks: np.ndarray) -> set[int]:
         return set(np.argsort(-ranks, kind="stable")[:TOP].tolist())
 
-    kept = (len(best(both) & best(ranks)) for ranks in (plain, cleaned))
+    kept = (len(best(plain) & best(ranks)) for ranks in (both, cleaned))
     return Outcome(dict(zip(FARMS, lost.tolist(), strict=True)), *kept)
 
 
 def rankings(edges: np.ndarray, sites: list[int]) -> list[np.ndarray]:
     """With all the links, and without the noisy ones."""
     links = link_matrix(*edges.T, len(sites))
-    is_kept = noise_of(links, np.array(sites), NoiseSettings()) == 0
-    quiet = link_matrix(*(end[is_kept] for end in ends_of(links)), len(sites))
+    quiet = without(links, noise_of(links, np.array(sites), NoiseSettings()) > 0)
     iteration = PageRankSettings().iteration
     return [pagerank(as_graph(each), **iteration).ranks for each in (links, quiet)]

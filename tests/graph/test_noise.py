@@ -61,7 +61,17 @@ def test_two_supporters_that_link_to_each_other_are_allied():
     assert reasons_of([], sites) == reasons_of(pairs, [0, 0, 0]) == {}
 
 
-def test_farms_in_the_hollins_graph_lose_their_gain():
-    outcome = farms.trial(shared("graphs"), depth=1, seed=0)
+@pytest.mark.parametrize("depth", range(4))
+def test_farms_in_the_hollins_graph_lose_their_gain(depth):
+    outcome = farms.trial(shared("graphs"), depth, seed=depth)
     assert min(outcome.gain_lost.values()) >= 0.9
-    assert outcome.top_kept >= 95
+    assert outcome.top_kept_without_farms >= 95
+    assert outcome.top_kept >= 93
+
+
+def test_support_is_spared_where_the_centre_has_made_the_rank():
+    home, obscure, manual, farm = 0, 1, range(2, 602), range(602, 632)
+    pairs = [(home, 2), *((page, home) for page in manual), *((page, obscure) for page in farm)]
+    sites = [0, 1, *[2] * len(manual), *[3] * len(farm)]
+    assert set(reasons_of(pairs, sites)) == {(page, obscure) for page in farm}
+    assert len(reasons_of(pairs, sites, spare_established=False)) == len(pairs)

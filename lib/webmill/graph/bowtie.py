@@ -21,8 +21,11 @@ def parts_of(links: csr_array) -> pa.Array:
     strong, weak = (connected_components(links, connection=way)[1] for way in ("strong", "weak"))
     centre = np.bincount(strong)[strong].argmax()
     core, backward = strong == strong[centre], csr_array(links.T)
-    upstream, downstream = _reached(backward, core), _reached(links, core)
-    between = _reached(links, upstream) & _reached(backward, downstream)
+    upstream, downstream = _reached(backward, centre), _reached(links, centre)
+    rest = np.flatnonzero(~(upstream | downstream))
+    among, between = links[rest][:, rest], np.zeros(len(core), bool)
+    after_in, before_out = (backward @ upstream)[rest], (links @ downstream)[rest]
+    between[rest] = _reached_by_any(among, after_in) & _reached_by_any(among.T, before_out)
     tests = [core, upstream, downstream, between, weak == weak[centre]]
     return PARTS.take(np.select(tests, range(len(tests)), len(tests)))
 
@@ -39,11 +42,15 @@ def summary(bowtie: pa.Table, copied: Column | None) -> pa.Table:
     return BOWTIE_PARTS.conform(columns)
 
 
-def _reached(links: csr_array, is_start: Array) -> Array:
+def _reached(links: csr_array, start: int) -> Array:
+    is_reached = np.zeros(links.shape[0], bool)
+    is_reached[breadth_first_order(links, start, return_predecessors=False)] = True
+    return is_reached
+
+
+def _reached_by_any(links: csr_array, is_start: Array) -> Array:
     """One search from a further node, which links to all the starts."""
     count = len(is_start)
     extended = vstack([links, csr_array(is_start[np.newaxis])], "csr")
     extended.resize(count + 1, count + 1)
-    is_reached = np.zeros(count + 1, bool)
-    is_reached[breadth_first_order(extended, count, return_predecessors=False)] = True
-    return is_reached[:count]
+    return _reached(extended, count)[:count]

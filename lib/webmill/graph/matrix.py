@@ -19,6 +19,13 @@ def link_matrix(sources: Array, targets: Array, node_count: int) -> csr_array:
     return links
 
 
+def without(links: csr_array, is_dropped: Array) -> csr_array:
+    """The links less some, which are marked in the order of `ends_of`."""
+    kept = csr_array((~is_dropped, links.indices.copy(), links.indptr.copy()), links.shape)
+    kept.eliminate_zeros()
+    return kept
+
+
 def tally(rows: Array, columns: Array, size: int) -> csr_array:
     """How often each pair of numbers occurs."""
     return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=(size, size))

@@ -3,38 +3,47 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from webmill.graph.matrix import batches, ends_of, tally
+from webmill.graph.matrix import batches, ends_of, tally, without
 from webmill.graph.settings import NoiseSettings
-from webmill.graph.standing import is_vouched_for
+from webmill.graph.standing import centres_of, surplus_trust
 from webmill.kernel import Array
 
 REASONS = [None, "mutual reinforcement", "abnormal support", "link alliance"]
+NO_NOISE, MUTUAL, ABNORMAL, ALLIED = np.arange(len(REASONS), dtype=np.int8)
 
 
 def noise_of(links: csr_array, sites: Array, settings: NoiseSettings) -> Array:
     """For each link its place in REASONS, given the number of each page's site."""
-    sources, targets = ends_of(links)
-    reasons = np.zeros(len(sources), np.int8)
-    crossing = np.flatnonzero(sites[sources] != sites[targets])
-    if not len(crossing):
+    is_local, reasons = np.equal(*_site_ends(links, sites)), np.full(links.nnz, NO_NOISE)
+    if is_local.all():
         return reasons
-    sources, targets = sources[crossing], targets[crossing]
-    givers, takers, count = sites[sources], sites[targets], int(sites.max()) + 1
-    given, across = tally(givers, takers, count), tally(sources, targets, len(sites))
-    sent, returned = given[givers, takers], given[takers, givers]
-    both_ways = across[targets, sources] > 0
-    exchanges = tally(givers[both_ways], takers[both_ways], count)[givers, takers]
-    is_dense = (returned > 0) & (sent + returned >= settings.dense_links)
-    is_heaped = sent > settings.support_share * np.bincount(takers)[takers]
-    rules = [
-        (exchanges >= settings.exchanges) | is_dense,
-        is_heaped & (sent >= settings.support_links),
-        _alliance_shares(links, across, sites)[targets] >= settings.alliance_share,
-    ]
-    reasons[crossing] = np.select(rules, range(1, len(REASONS)))
-    if settings.spare_established:
-        reasons[crossing[is_vouched_for(sources, takers, sites)]] = 0
+    across = without(links, is_local)
+    found = _between_sites(across, sites, settings)
+    is_allied = _alliance_shares(links, across, sites) >= settings.alliance_share
+    found[(found == NO_NOISE) & is_allied[across.indices]] = ALLIED
+    if settings.spare_established and found.any():
+        found[_are_established(links, across, sites, found == ALLIED)] = NO_NOISE
+    reasons[~is_local] = found
     return reasons
+
+
+def _site_ends(links: csr_array, sites: Array) -> tuple[Array, Array]:
+    return np.repeat(sites, np.diff(links.indptr)), sites[links.indices]
+
+
+def _between_sites(across: csr_array, sites: Array, settings: NoiseSettings) -> Array:
+    """The reasons that hold for all the links from one site to another."""
+    count = int(sites.max()) + 1
+    exchanged = tally(*_site_ends(csr_array(across.multiply(across.T)), sites), count)
+    given = tally(*_site_ends(across, sites), count)
+    (givers, takers), sent = ends_of(given), given.data
+    returned = given[takers, givers]
+    is_dense = (returned > 0) & (sent + returned >= settings.dense_links)
+    is_mutual = is_dense | (exchanged[givers, takers] >= settings.exchanges)
+    is_heaped = sent > settings.support_share * given.sum(axis=0)[takers]
+    is_abnormal = is_heaped & (sent >= settings.support_links)
+    given.data = np.select([is_mutual, is_abnormal], [MUTUAL, ABNORMAL], NO_NOISE)
+    return np.asarray(given[_site_ends(across, sites)])
 
 
 def _alliance_shares(links: csr_array, across: csr_array, sites: Array) -> Array:
@@ -43,11 +52,24 @@ def _alliance_shares(links: csr_array, across: csr_array, sites: Array) -> Array
     It takes supporters on two sites to make an alliance.
     """
     among, supporters = np.zeros(len(sites)), np.flatnonzero(np.diff(across.indptr))
-    theirs = links[supporters]
-    for batch in batches(theirs @ np.diff(across.indptr).astype(np.int64)):
-        shared = csr_array((theirs[batch] @ across).multiply(across[supporters[batch]]))
+    votes = across.astype(np.int32)
+    for batch in batches((links @ np.diff(across.indptr).astype(np.int64))[supporters]):
+        pages = supporters[batch]
+        shared = csr_array((links[pages] @ votes).multiply(across[pages]))
         np.add.at(among, shared.indices, shared.data)
-    sources, targets = ends_of(across)
-    are_several = np.diff(tally(targets, sites[sources], len(sites)).indptr) > 1
-    degrees = np.bincount(targets, np.diff(links.indptr)[sources], len(sites))
+    degrees = np.diff(links.indptr).astype(np.int64) @ votes
+    supporting = tally(across.indices, _site_ends(across, sites)[0], len(sites))
+    are_several = np.diff(supporting.indptr) > 1
     return np.asarray(np.divide(among, degrees, out=np.zeros(len(sites)), where=are_several))
+
+
+def _are_established(links: csr_array, across: csr_array, sites: Array, is_allied: Array) -> Array:
+    """Which links lead to a page, or come from a site, that has at least as much trust as rank.
+
+    An alliance's sites are not spared: one link from a trusted page can lift so small a site.
+    """
+    if not len(centres := centres_of(across, sites)):
+        return np.zeros(across.nnz, bool)
+    surplus, (sources, targets) = surplus_trust(links, sites, centres), ends_of(across)
+    is_on_trusted_site = (np.bincount(sites, surplus) >= 0)[sites]
+    return np.asarray((surplus >= 0)[targets] | (is_on_trusted_site[sources] & ~is_allied))

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from webmill.arrays import encode
 from webmill.graph import bowtie, hits, noise, related
-from webmill.graph.matrix import ends_of
+from webmill.graph.matrix import ends_of, without
 from webmill.graph.settings import Measure, NoiseSettings
 from webmill.graph.sites import sites_of
 from webmill.graph.tables import BOWTIE, HITS, NOISY_LINKS, RELATED
@@ -58,8 +58,5 @@ class PageGraph:
             columns[f"{end}_site"] = names.take(sites[pages[noisy]])
         return NOISY_LINKS.conform(columns)
 
-    def quiet_edges(self, depth: int, settings: NoiseSettings) -> tuple[Array, Array]:
-        """The sources and targets of the links that are no noise."""
-        is_quiet = noise.noise_of(self.links, self.sites(depth)[0], settings) == 0
-        sources, targets = ends_of(self.links)
-        return sources[is_quiet], targets[is_quiet]
+    def quiet_links(self, depth: int, settings: NoiseSettings) -> csr_array:
+        return without(self.links, noise.noise_of(self.links, self.sites(depth)[0], settings) > 0)

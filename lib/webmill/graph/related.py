@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from webmill.graph.matrix import batches
+from webmill.graph.matrix import batches, without
 from webmill.graph.settings import MAX_DEGREE, Measure
 from webmill.kernel import Array, kernel
 
@@ -39,10 +39,8 @@ def neighbourhoods(
         links if measure == "coupling" else links.T if measure == "cocitation" else links + links.T
     )
     is_hub = np.bincount(sets.indices, minlength=sets.shape[1]) > max_degree
-    members = (~is_hub[sets.indices]).astype(np.int32)
-    sets = csr_array((members, sets.indices.copy(), sets.indptr.copy()), shape=sets.shape)
-    sets.eliminate_zeros()
-    return Neighbourhoods(sets, int(is_hub.sum()))
+    sets = without(sets, is_hub[sets.indices])
+    return Neighbourhoods(sets.astype(np.int32, copy=False), int(is_hub.sum()))
 
 
 def jaccard(some: csr_array, others: csr_array) -> csr_array:

@@ -4,11 +4,13 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
+from webmill.errors import WebmillError
 from webmill.section import ONE_OR_MANY, Section
 
 Measure = Literal["cocitation", "coupling", "amsler"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 MAX_DEGREE = 1000
+BYTES_PER_LINK = 60
 
 
 class PageRankSettings(Section):
@@ -37,6 +39,15 @@ class GraphSettings(Section):
     """A site is a host with this many folders: 1 makes one of each `example.org/~user`."""
     hits_iterations: int = Field(1000, ge=1)
     """HITS stops here if its scores have not settled, and says so."""
+    max_links: int = Field(30_000_000, ge=1, lt=1 << 31)
+    """The most links for what holds the [whole graph](links.md#size) in one process."""
+
+    def check_size(self, links: int) -> None:
+        if links > self.max_links:
+            raise WebmillError(
+                f"{links:,} links are more than graph.max_links ({self.max_links:,}): raise it if "
+                f"one process can have {BYTES_PER_LINK} bytes of memory for each"
+            )
 
 
 class RelatedSettings(Section):
@@ -62,4 +73,4 @@ class NoiseSettings(Section):
     alliance_share: float = Field(0.25, gt=0, le=1)
     """A page's supporters are allied if this share of all their links goes to one another."""
     spare_established: bool = True
-    """Keep the links of sites that the bulk of the collection vouches for."""
+    """Keep the links of pages and sites that owe their rank to the collection's centre."""

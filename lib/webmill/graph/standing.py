@@ -1,44 +1,43 @@
-"""Tell the established sites of a collection from link farms.
+"""Tell the established pages of a collection from link farms and their targets.
 
-The departments of one university link to each other just as the sites of a farm do. But the rest of
-the collection links to them too, and hardly at all to a farm.
+The departments of one university link to each other just as the sites of a farm do. But a farm
+makes its own rank, while theirs comes to them from the centre of the collection. So a page's
+*trust*, which is its PageRank from the viewpoint of that centre, is set against its plain PageRank.
 """
+
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from webmill.graph.matrix import ends_of, tally
+from webmill.graph.matrix import as_graph, ends_of, tally
+from webmill.graph.pagerank import pagerank
 from webmill.kernel import Array
 
-MIN_VOUCHERS = 5  # pages: a stray link or two into a farm proves nothing
-LINKS_PER_VOUCHER = 50  # a site that gives more links needs more vouchers
-MIN_SITES = 10  # fewer could all be one farm
+PAGES_PER_VOTE = 50  # a page that links to another site speaks for this many of its own site
+MIN_FOLLOWING, MIN_FOLLOWING_SHARE = 500, 0.25  # of the pages; a smaller one could be a farm's
+MAX_CENTRES, RIVAL_SHARE = 3, 0.75  # of the largest following, so that no near tie decides
 
 
-def is_vouched_for(sources: Array, takers: Array, sites: Array) -> Array:
-    """Of each link from a page to another site: do established third parties back its giver?"""
-    givers, count = sites[sources], int(sites.max()) + 1
-    pages, cited = ends_of(tally(sources, takers, len(sites)))
-    vouchers = tally(sites[pages], cited, count)
-    needed = np.maximum(np.bincount(givers, minlength=count) / LINKS_PER_VOUCHER, MIN_VOUCHERS)
-    is_established = _established(vouchers, needed, np.bincount(sites))
-    from_taker = vouchers[takers, givers] * is_established[takers]
-    return np.asarray((is_established @ vouchers)[givers] - from_taker >= needed[givers])
+def centres_of(across: csr_array, sites: Array) -> Array:
+    """The sites with the largest following, if it is large, given the links between sites.
 
-
-def _established(vouchers: csr_array, needed: Array, sizes: Array) -> Array:
-    """The largest circle of sites that vouch for each other, and all that they vouch for in turn.
-
-    There are none unless these hold most of the pages.
+    A site's following is the pages that its in-links speak for, on their sites and on its own.
     """
-    circles = connected_components(vouchers >= MIN_VOUCHERS, connection="strong")[1]
-    pages = np.bincount(circles, sizes) * (np.bincount(circles) > 1)
-    is_established = circles == circles[pages[circles].argmax()]
-    added, received = np.flatnonzero(is_established), np.zeros(len(sizes))
-    while len(added):
-        received += vouchers[added].sum(axis=0)
-        added = np.flatnonzero((received >= needed) & ~is_established)
-        is_established[added] = True
-    is_most = 2 * sizes[is_established].sum() > sizes.sum() and is_established.sum() >= MIN_SITES
-    return np.asarray(is_established & bool(is_most and pages.any()))
+    sizes, (sources, targets) = np.bincount(sites), ends_of(across)
+    voters, cited = ends_of(tally(sources, sites[targets], len(sites)))
+    votes = tally(sites[voters], cited, len(sizes)).tocoo()
+    spoken_for = PAGES_PER_VOTE * votes.data.astype(np.int64)
+    following = np.bincount(votes.col, np.minimum(sizes[votes.row], spoken_for), len(sizes))
+    following += np.minimum(sizes, np.bincount(votes.col, spoken_for, len(sizes)))
+    least = max(MIN_FOLLOWING, MIN_FOLLOWING_SHARE * len(sites), RIVAL_SHARE * following.max())
+    best = np.argsort(-following, kind="stable")[:MAX_CENTRES]
+    return best[following[best] >= least]
+
+
+def surplus_trust(links: csr_array, sites: Array, centres: Array) -> Array:
+    """Each page's trust less its PageRank."""
+    rank = partial(pagerank, as_graph(links), damping=0.85, tolerance=1e-6, max_iterations=100)
+    viewpoints = (np.flatnonzero(sites == centre) for centre in centres)
+    trust = sum(rank(chosen=pages).ranks for pages in viewpoints)
+    return np.asarray(trust / len(centres) - rank().ranks)

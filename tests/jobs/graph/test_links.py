@@ -107,6 +107,23 @@ def test_a_job_on_links_alone(job, table, expected, count, tmp_path):
     assert len(pq.read_table(tmp_path / table)) == (expected if count else 0)
 
 
+def test_the_hosts_of_a_file_are_all_that_it_names(tmp_path):
+    (links := tmp_path / "links.csv").write_text(f"source,target\n{A},{A}1\n{B},{B}1\n{B}2,{B}\n")
+    run_job("hosts", {"links": links}, tmp_path, {})
+    expected = [("a.test", 2, 0, 0, 0.5), ("b.test", 3, 0, 0, 0.5)]
+    assert rows(pq.read_table(tmp_path / "hosts")) == expected
+
+
+def test_too_large_a_graph_is_refused(tmp_path):
+    settings, refusal = {"graph.max_links": 3}, "links are more than graph.max_links"
+    store = build(small_web(tmp_path), tmp_path / "store", only="ranks", settings=settings)
+    with pytest.raises(webmill.WebmillError, match=refusal):
+        store.bowtie()
+    for job in ("hits", "bowtie", "related", "noise"):
+        with pytest.raises(webmill.WebmillError, match=refusal):
+            run_job(job, {"links": store.table("links")}, tmp_path / "out", settings)
+
+
 def test_the_commands(tmp_path):
     webmill.run(small_web(tmp_path), store := tmp_path / "store", only="index")
 
