@@ -1,4 +1,4 @@
-"""Find the sites that mirror each other: they have copies of the same pages at the same paths."""
+"""Find the sites that mirror each other: they have copies of the same pages, by the same names."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,21 +8,25 @@ from scipy.sparse import csr_array, triu
 from webmill.arrays import Column, encode, join, numbers, sort_order
 from webmill.copies.groups import components
 from webmill.copies.tables import REPLICAS, SITE_PAIRS
+from webmill.kernel import Array
 
 MAX_SITES = 100  # a page on more sites than this came with their software
 MIN_PAGES = 3
 INDEX_FILE = r"(^|/)(index|default)\.\w+$"
+FOLDERS = r"^[^?]*/([^/?])"  # a mirror may lie in a folder of its own, such as /pub/
 
 
 def page_keys(sites: Column, paths: Column, groups: Column) -> pa.Table:
-    """The site of each page that has copies, and a key for its path and its group."""
+    """The site of each page that has copies, and a key for its name and its group."""
     plain = pc.replace_substring_regex(paths, INDEX_FILE, r"\1")
-    return pa.table({"site": sites, "key": join(plain, groups, separator="\0")})
+    names = pc.replace_substring_regex(plain, FOLDERS, r"\1", max_replacements=1)
+    return pa.table({"site": sites, "key": join(names, groups, separator="\0")})
 
 
 def pair_sites(pages: pa.Table) -> pa.Table:
     """The keys that two sites share, and the score of those: the fewer sites have one, the more."""
-    (keys, distinct), (sites, names) = encode(pages["key"]), encode(pages["site"])
+    sites, names = encode(pages["site"])
+    keys, distinct = encode(pa.array(_told_apart(encode(pages["key"])[0], sites)))
     order, place = sort_order(names)
     held = csr_array((np.ones(len(keys), bool), (keys, place[sites])), (len(distinct), len(names)))
     held = held[np.flatnonzero(np.diff(held.indptr) <= MAX_SITES)].astype(np.int64)
@@ -33,6 +37,14 @@ def pair_sites(pages: pa.Table) -> pa.Table:
     )
     ends = {"one": names.take(order[shared.row]), "other": names.take(order[shared.col])}
     return SITE_PAIRS.conform(ends | {"shared_pages": shared.data, "score": scores.data})
+
+
+def _told_apart(keys: Array, sites: Array) -> Array:
+    """Number a site's pages with one key, so that its second pairs with another site's second."""
+    held = keys.astype(np.int64) << 32 | sites
+    order, repeats = np.argsort(held), np.empty(len(held), np.int64)
+    repeats[order] = np.arange(len(held)) - np.searchsorted(held[order], held[order])
+    return np.asarray(held >> 32 << 32 | repeats)
 
 
 def confirm(pairs: pa.Table, sizes: pa.Table, min_share: float) -> pa.Table:

@@ -36,7 +36,7 @@ def test_a_replica_needs_both_the_paths_and_the_content(tmp_path):
         *site("main.test", range(10)),
         *site("mirror.test", [0, 1, 2, 3, 20, 21], "{}/index.html", "{} mirrored today"),
         *site("part.test", [0, 1, 2]),
-        *site("moved.test", range(8), "old/{}"),
+        *site("renamed.test", range(8), "old-{}/"),
         *site("alike.test", range(8), text="the same software"),
         *site("quoting.test", [7, 8, 9, 30, 31, 32, 33]),
     ]
@@ -51,6 +51,17 @@ def test_a_replica_needs_both_the_paths_and_the_content(tmp_path):
     webmill.run(source, tmp_path / "bare", only="copies")
     listed = as_json("copies", "--sites", "-s", tmp_path / "bare")
     assert listed == [pytest.approx(row) for row in stored.to_pylist()]
+
+
+def test_a_mirror_may_lie_in_a_folder_and_hold_a_page_in_several_versions(tmp_path):
+    records = [
+        {"url": f"{root}/{version}/{page}.html", "text": prose(page, 80)}
+        for root in ("http://main.test/docs", "http://mirror.test/pub/main")
+        for version in ("v1", "v2", "v3")
+        for page in range(2)
+    ]
+    store = build(write_jsonl(tmp_path / "sites.jsonl", records), tmp_path / "store", only="copies")
+    assert rows(store.replicas()) == [("mirror.test", "main.test", 6, 3, 1, "main.test")]
 
 
 @pytest.mark.parametrize("settings", [{}, SMALL])
