@@ -131,11 +131,23 @@ TIME = "<time datetime=2019-01-02>Wednesday</time>"
         (TIME + DATA, "x", date(2020, 2, 3)),
         (f"<nav><time datetime=2030-01-01></time></nav>{TIME}", "x", date(2019, 1, 2)),
         ("<meta name=date content=2021-02-30>", "2018/05/06/x", date(2018, 5, 6)),
+        ("<meta name=date content='Tue, 19 Nov 2019 08:00:00 GMT'>", "x", date(2019, 11, 19)),
         ("<meta name=date content=soon>", "2018/13/06/x", None),
     ],
 )
 def test_the_date(markup, path, day):
     assert articles([markup + news(1)], [f"http://site.test/{path}"])[0]["date"] == day
+
+
+def test_a_date_in_the_text_above_the_story():
+    def dated(n, line):
+        content = f"<h1>Story {n}</h1><div>{line}</div><div>{paragraphs(story(n))}</div>"
+        return framed(f"<div>Today is 9 May 2024</div>{content}")
+
+    pages = [dated(1, "By Ann, 3rd March 2020"), dated(2, "Mar. 4, 2020 at 9:30"), dated(3, "Ann")]
+    urls = [f"http://site.test/2020/03/{n}-things" for n in (10, 11, 12)]
+    days = [article["date"] for article in articles(pages, urls)]
+    assert days == [date(2020, 3, 3), date(2020, 3, 4), None]
 
 
 def test_clusters_are_those_of_average_linkage():

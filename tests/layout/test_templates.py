@@ -53,6 +53,21 @@ def test_what_varies_inside_navigation_is_template_too():
     assert main_texts([page(n) for n in range(12)]) == expected
 
 
+def test_navigation_needs_no_line_that_pages_share():
+    def page(n):
+        bar = (
+            f"<div><p>Next: <a href=/>{prose(n + 1, 2)}</a>, Up: <a href=/>{prose(-n, 2)}</a></div>"
+        )
+        return f"{bar}<div><p>{prose(n)}</div>{bar}"
+
+    assert main_texts([page(n) for n in range(8)]) == list(map(prose, range(8)))
+
+
+def test_pages_that_are_lists_of_links_keep_them_all():
+    pages = ["".join(f"<li><a href=/>{prose((n, k), 3)}</a>" for k in range(5)) for n in range(8)]
+    assert main_texts(pages) == texts(pages)
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -117,8 +132,9 @@ def test_a_top_folder_may_have_a_menu_of_its_own_but_keeps_what_else_it_repeats(
 
 def test_batches_change_nothing(monkeypatch):
     pages = [framed(f"<p>{prose(n)}") for n in range(9)]
+    urls = [f"http://site{n // 3}.test/{n}" for n in range(9)]
     monkeypatch.setattr("webmill.layout.outlines.BATCH_BYTES", 500)
-    assert main_texts(pages) == list(map(prose, range(9)))
+    assert main_texts(pages, urls) == list(map(prose, range(9)))
 
 
 def test_the_sample_of_samples_is_the_sample():

@@ -1,6 +1,6 @@
 """A snapshot's link graph, read on first use and then kept."""
 
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from webmill.errors import UsageError
 from webmill.graph import bowtie, hosts, tables
 from webmill.graph.choice import are_chosen, none_chosen
 from webmill.graph.hits import ROOT_PAGES
-from webmill.graph.matrix import ends_of, link_matrix
+from webmill.graph.matrix import as_graph, link_matrix
 from webmill.graph.page_graph import PageGraph
-from webmill.graph.pagerank import Graph, pagerank
+from webmill.graph.pagerank import pagerank
 from webmill.graph.related import Neighbourhoods, neighbourhoods
 from webmill.graph.settings import Measure
 from webmill.kernel import Array
@@ -43,12 +43,11 @@ class LinkView:
         chosen = np.flatnonzero(are_chosen(pages, patterns)) if patterns else None
         if chosen is not None and not len(chosen):
             raise UsageError(none_chosen(patterns))
-        quiet_edges = partial(self._graph.quiet_edges, self._depth, self._settings.noise)
-        edges = quiet_edges() if settings.without_noise else ends_of(self._graph.links)
-        ranking = pagerank(
-            Graph.from_edges(*edges, len(pages)), **settings.iteration, chosen=chosen
-        )
-        return tables.RANKS.conform({"id": pages["id"], "pagerank": ranking.ranks})
+        links = self._graph.links
+        if settings.without_noise:
+            links = self._graph.quiet_links(self._depth, self._settings.noise)
+        ranks = pagerank(as_graph(links), **settings.iteration, chosen=chosen).ranks
+        return tables.RANKS.conform({"id": pages["id"], "pagerank": ranks})
 
     def hits(self, query: str | None) -> pa.Table:
         if query is None and self._view.has(tables.HITS):
@@ -88,6 +87,8 @@ class LinkView:
 
     @cached_property
     def _graph(self) -> PageGraph:
+        parts = self._view.snapshot.tables.get(tables.LINKS.name, [])
+        self._settings.graph.check_size(sum(part.rows for part in parts))
         ends = [
             [self._numbers(links[end].filter(links["is_internal"])) for end in ("source", "target")]
             for links in each_part(self._view, hosts.ENDS)

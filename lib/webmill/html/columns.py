@@ -10,6 +10,7 @@ from webmill import urls
 from webmill.arrays import from_buffers, lists, owners
 from webmill.html import elements, walk
 from webmill.html.batch import Batch
+from webmill.html.dates import day_in
 from webmill.html.directives import forbids, refresh_reference
 from webmill.html.extract import is_link
 from webmill.html.links import resolve_links
@@ -21,11 +22,10 @@ MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more tha
 MAX_TITLE_CHARACTERS = 1000
 NEXT_TO_NO_TEXT = 50  # bytes: room for "Loading..." but not for a sentence or two
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
-_DAY = r"\s*(?P<day>[12]\d{3}-\d\d-\d\d)"
-_DAYS = {
-    elements.DATE: _DAY,
-    elements.LINKED_DATA: f'"datePublished"\\s*:\\s*"{_DAY}',
-    elements.TIME: _DAY,
+_DATE_VALUES = {
+    elements.DATE: r"(?P<value>.{0,100})",
+    elements.LINKED_DATA: r'"datePublished"\s*:\s*"(?P<value>[^"]{0,100})',
+    elements.TIME: r"(?P<value>.{0,100})",
 }
 
 
@@ -111,13 +111,13 @@ def _language(tag: str) -> str | None:
 def _published(batch: Batch) -> pa.Array:
     """The day that a meta tag gives, or else the linked data, or else the first <time>."""
     days: dict[int, str] = {}
-    for kind, pattern in _DAYS.items():
+    for kind, pattern in _DATE_VALUES.items():
         if len(rows := batch.rows(kind)):
-            found = pc.struct_field(pc.extract_regex(batch.values(rows), pattern), "day")
+            found = pc.struct_field(pc.extract_regex(batch.values(rows), pattern), "value")
             pages = batch.note_pages[rows].tolist()
-            for page, day in zip(pages, found.to_pylist(), strict=True):
-                if day:
-                    days.setdefault(page, day)
+            for page, value in zip(pages, found.to_pylist(), strict=True):
+                if value and page not in days and (day := day_in(value)):
+                    days[page] = day.isoformat()
     return pa.array(map(days.get, range(len(batch.boxes))), STRING)
 
 

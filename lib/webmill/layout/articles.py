@@ -1,7 +1,6 @@
 """Extract the title, body and date of the pages that are articles."""
 
 import re
-from contextlib import suppress
 from datetime import date
 from math import sqrt
 
@@ -10,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import buffers, find_sorted, from_buffers, group_into_lists
-from webmill.html.elements import HEADING, HEADLINE, IMAGE
+from webmill.html.dates import day_in
+from webmill.html.elements import HEADING, HEADLINE, IMAGE, TEMPLATE
 from webmill.kernel import Array
 from webmill.layout.bodies import Bodies
 from webmill.layout.forest import Forest
@@ -20,10 +20,11 @@ from webmill.layout.tables import ARTICLES
 from webmill.table import STRING
 
 TITLE_BYTES, TITLE_LINES = 300, 8
+DATELINE_BYTES, DATELINES = 100, 10
 LEAD_CHARACTERS = 600  # a title's words come up early
 IN_TITLE_WORTH, HEADING_WORTH, HEADLINE_WORTH = 30, 2, 5
 _WORD = re.compile(r"\w+")
-_DAY_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)\b")
+_DAY_IN_URL = re.compile(r"/\d{4}(/\d\d/\d\d(/|$)|-\d\d-\d\d\b)")
 
 
 def extract_articles(
@@ -44,18 +45,23 @@ def extract_articles(
 
     glued = pc.binary_join(by_page(lines, found.lines), pa.scalar("", STRING))
     is_candidate, worth = _title_candidates(forest, found.lines, fixed)
+    is_dateline = _may_be_dateline(forest, found.lines, fixed)
+    is_below_headline = forest.before(forest.has(HEADLINE) & (forest.before(found.lines) == 0)) > 0
     articles = pages.drop_columns("text")
     for name, column in {
         "published": outlines["published"],
         "body": pc.utf8_trim_whitespace(glued),
         "lines": by_page(lines, is_candidate),
+        "below_headline": by_page(lines, is_dateline & is_below_headline),
+        "above_headline": by_page(lines, is_dateline & ~is_below_headline),
         "worth": by_page(pa.array(worth), is_candidate),
     }.items():
         articles = articles.append_column(name, column)
     rows = articles.filter(found.are_articles(settings.min_bytes)).to_pylist()
     for row in rows:
         row["title"] = _title(row["lines"], row["worth"], row["title"], row["body"])
-        row["date"] = _date(row["published"], row["url"])
+        nearest_first = [*row["below_headline"], *reversed(row["above_headline"])]
+        row["date"] = _date(row["published"], row["url"], nearest_first)
     return pa.Table.from_pylist(rows, ARTICLES.schema)
 
 
@@ -88,9 +94,15 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.lower()))
 
 
-def _date(published: str | None, url: str | None) -> date | None:
+def _may_be_dateline(forest: Forest, body: Array, fixed: Array) -> Array:
+    """The last short lines above the body's first long one."""
+    is_long = forest.sizes > DATELINE_BYTES
+    is_short = (forest.sizes > 0) & ~is_long & ~fixed & ~forest.has(TEMPLATE | HEADLINE)
+    is_above = is_short & (forest.before(body & is_long) == 0)
+    return np.asarray(is_above & (forest.on_page(is_above) - forest.before(is_above) <= DATELINES))
+
+
+def _date(published: str | None, url: str | None, datelines: list[str]) -> date | None:
     in_url = _DAY_IN_URL.search(url or "")
-    for written in (published, in_url and "-".join(in_url.groups())):
-        with suppress(ValueError):
-            return date.fromisoformat(written or "")
-    return None
+    places = filter(None, [published, in_url and in_url[0], *datelines])
+    return next(filter(None, map(day_in, places)), None)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import GOLDEN_RATIO, buffers, first_rows, hash_strings, join, numbers
+from webmill.arrays import GOLDEN_RATIO, buffers, encode, first_rows, hash_strings, join, numbers
 from webmill.html.boxes import BOX
 from webmill.kernel import Array
 from webmill.layout.tables import OUTLINES
@@ -73,9 +73,12 @@ def sample_of(samples: pa.Table) -> pa.Table:
     return samples.take(order[places < wanted[order]])
 
 
-def in_batches(outlines: pa.Table) -> list[pa.Table]:
+def in_batches(outlines: pa.Table, whole_layouts: bool = False) -> list[pa.Table]:
     """One or more slices, each small enough for the arrays that work on its boxes takes."""
     batches = np.cumsum(numbers(pc.binary_length(outlines["boxes"]))) // BATCH_BYTES
+    if whole_layouts:  # of a sample, where the pages of each lie together
+        codes = encode(outlines["layout"])[0]
+        batches = batches[first_rows(codes)][codes]
     bounds = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(outlines)]
     return [outlines.slice(start, end - start) for start, end in pairwise(bounds)]
 

@@ -17,7 +17,7 @@ from webmill.html.elements import HEADLINE
 from webmill.kernel import Array
 from webmill.layout.bodies import Bodies
 from webmill.layout.forest import Forest
-from webmill.layout.outlines import mixed
+from webmill.layout.outlines import in_batches, mixed
 from webmill.layout.shapes import Shape, likeness, shapes_of
 from webmill.layout.tables import PATTERNS
 from webmill.layout.templates import MIN_PAGES, MIN_SHARE
@@ -26,7 +26,11 @@ from webmill.table import BYTES
 
 def learn_patterns(sample: pa.Table, similarity: float) -> pa.Table:
     """The rows of `patterns` for a sample that is in the order of its layouts."""
-    sample = sample.filter(~numbers(sample["is_section"]))
+    batches = in_batches(sample.filter(~numbers(sample["is_section"])), whole_layouts=True)
+    return pa.concat_tables(_patterns(batch, similarity) for batch in batches)
+
+
+def _patterns(sample: pa.Table, similarity: float) -> pa.Table:
     _, counts = np.unique(numbers(sample["layout"]), return_counts=True)
     sample, counts = sample.filter(np.repeat(counts > 1, counts)), counts[counts > 1]
     shapes = shapes_of(Forest(sample["boxes"]))

@@ -9,7 +9,7 @@ from webmill.index.tables import BLOCK
 from webmill.kernel import Array
 from webmill.layout.forest import Forest
 from webmill.layout.outlines import in_batches, mixed
-from webmill.layout.templates import MAX_OWN_BYTES, content_bytes
+from webmill.layout.templates import MAX_OWN_BYTES, content_bytes, end_links
 from webmill.text.fields import Field
 
 
@@ -30,7 +30,9 @@ def _applied(outlines: pa.Table, templates: pa.Table) -> pa.Array:
 def _fixed_lines(forest: Forest, outlines: pa.Table, templates: pa.Table) -> tuple[Array, Array]:
     """The rows of the lines in their layout's or section's template, and their frames' depths."""
     rows = np.flatnonzero(numbers(pc.is_in(forest.keys, whole(templates["line"]))))
-    pages, keys = forest.pages[rows], forest.keys[rows]
+    ends, places = end_links(forest)
+    rows, keys = np.append(rows, ends), np.append(forest.keys[rows], places)
+    pages = forest.pages[rows]
     asked = [mixed(numbers(outlines[name])[pages], keys) for name in ("layout", "section")]
     known = mixed(numbers(templates["layout"]), numbers(templates["line"]))
     rules = pc.index_in(np.concatenate(asked), pa.array(known))

@@ -12,20 +12,32 @@ from webmill.arrays import encode, numbers
 from webmill.html.elements import HEADING, HEADLINE
 from webmill.kernel import Array
 from webmill.layout.forest import Forest
-from webmill.layout.outlines import mixed
+from webmill.layout.outlines import in_batches, mixed
 from webmill.layout.tables import TEMPLATES
 
 MIN_PAGES, MIN_SHARE = 3, 0.6  # of a sample, for a line to be fixed
 MAX_OWN_BYTES = 300  # room in a frame for a date, and the titles of the page and its neighbours
 MENU_LINKS, SECTION_LINKS = 3, 2
 NO_FRAME = 1 << 20
+FIRST_LINE, LAST_LINE = 1, 2  # in a key, these stand for the hash of any words
 
 
 def learn(sample: pa.Table) -> pa.Table:
-    """The rows of `templates` for a sample of layouts and sections."""
+    """The rows of `templates` for a sample that is in the order of its layouts and sections."""
+    rules = pa.concat_tables(map(_rules, in_batches(sample, whole_layouts=True)))
+    return rules.sort_by([("layout", "ascending"), ("line", "ascending")])
+
+
+def _rules(sample: pa.Table) -> pa.Table:
     forest, layouts = Forest(sample["boxes"]), numbers(sample["layout"])
-    codes = encode(pa.array(mixed(layouts[forest.pages], forest.keys)))[0]
-    fixed = _fixed_lines(forest, codes, layouts)
+    _, layout_codes, sampled = np.unique(layouts, return_inverse=True, return_counts=True)
+    needed = np.maximum(MIN_SHARE * sampled[layout_codes], MIN_PAGES)[forest.pages]
+    layouts, keys = layouts[forest.pages], forest.keys.copy()
+    ends, places = end_links(forest)
+    varies = (forest.pages_with(mixed(layouts, keys)) < needed)[ends]
+    keys[ends[varies]] = places[varies]
+    codes = encode(pa.array(mixed(layouts, keys)))[0]
+    fixed = _fixed_lines(forest, codes, needed)
     frames = _frames(forest, fixed, numbers(sample["is_section"])[forest.pages])
     rows = np.flatnonzero(fixed)
     votes = np.where(frames >= 0, forest.depths[frames].astype(np.int32), NO_FRAME)[rows]
@@ -33,19 +45,27 @@ def learn(sample: pa.Table) -> pa.Table:
     _, firsts, counts = np.unique(codes[rows[order]], return_index=True, return_counts=True)
     medians = order[firsts + counts // 2]
     medians = medians[votes[medians] != NO_FRAME]
-    rules = {
-        "layout": layouts[forest.pages[rows[medians]]],
-        "line": forest.keys[rows[medians]],
-        "depth": votes[medians],
-    }
-    return TEMPLATES.conform(rules).sort_by([("layout", "ascending"), ("line", "ascending")])
+    rows = rows[medians]
+    return TEMPLATES.conform({"layout": layouts[rows], "line": keys[rows], "depth": votes[medians]})
 
 
-def _fixed_lines(forest: Forest, codes: Array, layouts: Array) -> Array:
+def end_links(forest: Forest) -> tuple[Array, Array]:
+    """The lines of links that start or end a page of prose, and for each a key without its words.
+
+    They may name other pages each time, as "Next: Mills, Previous: Rye" does.
+    """
+    lines = np.flatnonzero(forest.sizes)
+    firsts = np.searchsorted(lines, forest.page_offsets)
+    ends = lines[np.concatenate([firsts[:-1], firsts[1:] - 1])]
+    places = forest.keys[ends] >> 32 << 32 | np.repeat([FIRST_LINE, LAST_LINE], len(ends) // 2)
+    plain = np.add.reduceat(forest.sizes - 2 * forest.boxes["linked"], forest.page_offsets[:-1])
+    counts = forest.is_link[ends] & ~forest.has(HEADING)[ends] & np.tile(plain > 0, 2)
+    return ends[counts], places[counts]
+
+
+def _fixed_lines(forest: Forest, codes: Array, needed: Array) -> Array:
     is_line, is_link = forest.sizes > 0, forest.is_link
-    _, layout_codes, sampled = np.unique(layouts, return_inverse=True, return_counts=True)
-    needed = np.maximum(MIN_SHARE * sampled[layout_codes], MIN_PAGES)
-    fixed = is_line & (forest.pages_with(codes) >= needed[forest.pages])
+    fixed = is_line & (forest.pages_with(codes) >= needed)
     # Near copies share prose too. A template's is also found on pages that have more to say.
     prose = forest.sizes * ~is_link
     says_more = 2 * forest.on_page(forest.sizes * ~fixed) >= forest.on_page(prose * fixed)
