@@ -59,3 +59,4 @@ def in_process(monkeypatch, tmp_path_factory):
             pass
 
     monkeypatch.setattr("webmill.engine.runners.local.Pool", Pool)
+    monkeypatch.setattr("webmill.workers.head_start.start_workers", lambda *_: None)
