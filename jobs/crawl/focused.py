@@ -37,10 +37,8 @@ def score_responses(responses: pa.Table, task: Task) -> pa.Table:
     """By the model as the round found it, so that no score depends on how pages are batched."""
     pages, contents = read_responses(responses, task, with_places=True)
     topic = open_topic(task)
-    texts, links = (
-        topic.read(pages, with_places=True),
-        link_targets(pages, task.settings(CrawlSettings)),
-    )
+    texts = topic.read(pages, with_places=True)
+    links = link_targets(pages, task.settings(CrawlSettings))
     keys, labels = keys_of(links.targets)[links.codes], topic.score_links(texts, pages["links"])
     scores = topic.score_pages(texts, pages["url"])
     scored = {
@@ -64,9 +62,8 @@ def choose_links(discovered: pa.Table, task: Task) -> pa.Table:
     # Examples are fetched before anything is chosen.
     candidates.let_through(pages.select(["url", "via"]))
     is_open = is_urgent | candidates.are_new(discovered["url"])
-    found = frontier.distinct(
-        discovered.filter(is_open), settings.model_copy(update={"order": "breadth"})
-    )
+    unsummed = settings.model_copy(update={"order": "breadth"})  # a URL's own score counts once
+    found = frontier.distinct(discovered.filter(is_open), unsummed)
     # What the scope refuses goes on at once too, to be refused with its reason.
     objections = map(scope_for(found, task).objection, as_requests(found))
     goes_on = (numbers(found["score"]) >= URGENT) | np.array(list(map(bool, objections)), bool)
@@ -117,22 +114,14 @@ SCORE = replace(
     shared=MODEL,
     appends=[*PARSE.appends, SCORED, NEW_FREQUENCIES],
 )
+MEMORY = [CANDIDATES, TAKEN, FREQUENCIES, SCORED, NEW_FREQUENCIES]  # the last two are used up
 CHOOSE = Step(
     "crawl.focused: choose",
     reads=DISCOVERED,
     partitions=1,
     reduce=choose_links,
-    shared=[
-        CANDIDATES,
-        TAKEN,
-        SCORED,
-        FREQUENCIES,
-        NEW_FREQUENCIES,
-        tables.SCOPE,
-        tables.HOSTS,
-        tables.DUE,
-    ],
-    writes=[DISCOVERED, CANDIDATES, TAKEN, FREQUENCIES, SCORED, NEW_FREQUENCIES],
+    shared=[*MEMORY, tables.SCOPE, tables.HOSTS, tables.DUE],
+    writes=[DISCOVERED, *MEMORY],
     appends=[URL_LOG],
 )
 LEAVE = Step("crawl.focused: leave", reads=CANDIDATES, map=log_unchosen, appends=[URL_LOG])

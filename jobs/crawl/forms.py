@@ -22,13 +22,13 @@ from webmill.focus.tables import SESSION
 from webmill.html.errors import UnreadableError
 from webmill.sources.records import read_records
 
-from .parse import scope_rows, urgent
+from .parse import HAS_SITE, scope_rows, urgent
 
 
 def widen_scope(scope: pa.Table, task: Task) -> None:
     """A form's results are seldom in its page's folder, so the scope is at least its host."""
     settings, template = task.settings(CrawlSettings), task.settings(HiddenSettings).url
-    seeds = scope.filter(pc.field("site") != "")["url"].to_pylist()
+    seeds = scope.filter(HAS_SITE)["url"].to_pylist()
     roots = sorted({f"{urls.origin_of(seed)}/" for seed in seeds})
     task.emit(SCOPE, scope_rows(roots, False, settings))
     if template:
@@ -56,7 +56,7 @@ def open_session(responses: pa.Table, task: Task) -> None:
 
 
 def _search_on(seed: dict[str, Any], rows: Values, task: Task) -> Search:
-    named = task.read(SCOPE, pc.field("site") != "")["url"].to_pylist()
+    named = task.read(SCOPE, HAS_SITE)["url"].to_pylist()
     scope = Scope(named, task.settings(CrawlSettings))
     try:
         if seed["body"] is None:

@@ -21,6 +21,9 @@ from webmill.section import MB
 
 from .canonical import VARIANTS
 
+HAS_SITE = pc.field("site") != ""
+"""The rows of `scope` that are seeds, and not examples."""
+
 
 def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
     return requests_from(*read_responses(responses, task), task)

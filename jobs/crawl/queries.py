@@ -49,13 +49,9 @@ def _learn_and_choose(session: Session, hits: pa.Table, task: Task) -> list[str]
     numbered, new_words = number_words(added, known)
     added = RESULTS.conform(numbered | {"url": added["url"], "is_accepted": added["is_filed"]})
     results, words = pa.concat_tables([earlier, added]), pa.concat_arrays([known, new_words])
-    listings = np.append(np.bincount(codes), 1)[
-        numbers(pc.index_in(results["url"], listed).fill_null(-1))
-    ]
-    evidence, is_accepted = (
-        Evidence.of(results, listings, len(words)),
-        numbers(results["is_accepted"]),
-    )
+    rows = numbers(pc.index_in(results["url"], listed).fill_null(-1))
+    evidence = Evidence.of(results, np.append(np.bincount(codes), 1)[rows], len(words))
+    is_accepted = numbers(results["is_accepted"])
 
     latest = slice(len(results) - len(new), None)
     if policy == "yield":
@@ -72,11 +68,8 @@ def _learn_and_choose(session: Session, hits: pa.Table, task: Task) -> list[str]
         session.probes[number].accepted += accepted
     task.emit(RESULTS, added.set_column(1, "is_accepted", [is_accepted[len(earlier) :]]))
     task.emit(WORDS, {"word": new_words})
-    asked, stemmer = (
-        [probe.query for probe in session.probes],
-        stemmer_of(task.settings(TextSettings)),
-    )
-    return best_unasked(words, weights, asked, count, stemmer)
+    asked = [probe.query for probe in session.probes]
+    return best_unasked(words, weights, asked, count, stemmer_of(task.settings(TextSettings)))
 
 
 def _examples(task: Task) -> pa.Table:

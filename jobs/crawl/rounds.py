@@ -25,7 +25,7 @@ from ..optional import OptionalSteps
 from . import canonical, copies, gather, offline, outages, recall
 from .expand import ABANDON, EXPAND, choose_runs_to_merge
 from .fetch import FETCH
-from .parse import PARSE, scope_rows, urgent
+from .parse import HAS_SITE, PARSE, scope_rows, urgent
 from .policy import Policy, choose_policy
 from .report import FIND_LOOPS, LIST_REDIRECTS, LIST_URLS, what_limited
 
@@ -39,7 +39,7 @@ def survey_seeds(seeds: pa.Table, task: Task) -> dict[str, object]:
 
 
 def seed_requests(scope: pa.Table, task: Task) -> pa.Table:
-    seeds = scope.filter(pc.field("is_named") & (pc.field("site") != ""))["url"]
+    seeds = scope.filter(pc.field("is_named") & HAS_SITE)["url"]
     return urgent([Request(url, Kind.SEED) for url in seeds.to_pylist()], task)
 
 

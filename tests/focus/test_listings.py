@@ -9,7 +9,10 @@ from webmill.focus.settings import HiddenSettings
 
 ROOT = "http://a.test"
 MENU = (
-    "<ul>" + "".join(f"<li><a href=/{n}>A long entry of the menu</a>" for n in "1abcdef") + "</ul>"
+    "<ul>"
+    + "".join(f"<li><a href=/{n}>A long entry of the menu</a>" for n in "1abcdef")
+    + "<li><a href=/find/more>More</a>"
+    + "</ul>"
 )
 RESULTS = "".join(
     f"""<div class={"odd" if n % 2 else "even"}>
@@ -48,7 +51,8 @@ def test_results_are_told_from_menus_bylines_and_other_searches():
             "<form><input name=q value=rye><button>Go</button><button name=n>Next</button>",
             "/find?q=rye&n=",
         ),
-        ("<form method=post><button name=n>Next</button></form>", None),
+        ("<form method=post><input name=q value=rye><button name=n>Next</button></form>", None),
+        ("<form><input name=basket value=3><button name=n>Next</button></form>", None),
         ("<a href=?q=rye&p=0>Previous</a> <a href=?q=rye&p=1>1</a>", None),
     ],
 )

@@ -31,7 +31,6 @@ def matching(paths: Column, expressions: list[str]) -> Array:
 class Describer:
     def __init__(self, paths: Column) -> None:
         parts = pc.extract_regex(paths, PARTS)
-        self._paths = paths
         self._parts = [encode(pc.struct_field(parts, number)) for number in range(3)]
 
     def describe(self, wanted: Array, unwanted: Array) -> list[str]:

@@ -54,7 +54,9 @@ def read_html(
     page: Markup, search: Search, term: str, number: int, settings: HiddenSettings
 ) -> Listing:
     """Read the page with this number, counted from 1, of the results for a term."""
-    links = links_of(page)
+    word = escape(term, search.encoding)
+    menu = {(place, target.replace(NONSENSE, word)) for place, target in search.menu}
+    links = [link for link in links_of(page) if link[:2] not in menu]
     if settings.results:
         results = _selected(page, settings.results)
     else:
@@ -85,14 +87,12 @@ def read_json(body: bytes, url: str, settings: HiddenSettings) -> Listing:
 
 
 def _likeliest_results(links: list[Link], url: str, search: Search, term: str) -> list[str]:
-    """The links at the place with most to say, apart from the menu and from other searches."""
-    word = escape(term, search.encoding)
-    menu = {(place, target.replace(NONSENSE, word)) for place, target in search.menu}
+    """The links at the place with most to say, apart from other searches."""
     places: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for place, target, label in links:
         is_pager = bool(PAGER.fullmatch(label))
         is_search = _is_search(target, url, search) or (is_pager and _names(target, term))
-        if (place, target) not in menu and not is_search:
+        if not is_search:
             places[place].setdefault(target, 1 if is_pager else 10 + min(len(label), 80))
     return list(max(places.values(), key=lambda sizes: sum(sizes.values()), default={}))
 
@@ -109,7 +109,8 @@ def _ways_on(
         if _names(link.target, term) or urlsplit(link.target).path.startswith(path)
     ]
     for form in (Form(node, page) for node in page.select("form")[:MAX_FORMS]):
-        if urlsplit(form.action or "").path == path and not form.objection(allow_post):
+        is_ours = not search.field or any(one.name == search.field for one in form.fields)
+        if is_ours and urlsplit(form.action or "").path == path and not form.objection(allow_post):
             buttons = (one for one in form.buttons if PAGER.fullmatch(label_of(one.node)))
             ways += [(label_of(one.node), form.url({}, button=one)) for one in buttons]
     yield from (url for label, url in ways if re.fullmatch(rf"(?i)\W*(page )?{number}\W*", label))

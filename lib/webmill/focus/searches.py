@@ -52,10 +52,9 @@ class Search(BaseModel):
 
 
 def from_template(settings: HiddenSettings, rows: Values) -> Search:
-    has_terms = settings.has_terms
-    slots = set(SLOT.findall(settings.url)) - {"page", "offset"}
-    wanted = {"query"} if has_terms else set()
-    if (slots := {slot.lower() for slot in slots}) != (wanted := wanted | set(rows[0])):
+    slots = {slot.lower() for slot in SLOT.findall(settings.url)} - {"page", "offset"}
+    wanted = {*rows[0], "query"} if settings.has_terms else set(rows[0])
+    if slots != wanted:
         names = [
             " ".join(f"{{{one}}}" for one in sorted(each)) or "none" for each in (slots, wanted)
         ]
@@ -68,7 +67,7 @@ def from_template(settings: HiddenSettings, rows: Values) -> Search:
         )
 
     templates = list(map(fill, rows))
-    return Search(templates=templates, blank=templates[0] if has_terms else None)
+    return Search(templates=templates, blank=templates[0] if settings.has_terms else None)
 
 
 def from_page(

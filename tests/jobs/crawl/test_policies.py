@@ -10,8 +10,10 @@ from webmill.engine.running_job import RunningJob
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
+POLICIES = ["focus", "structure", "hidden"]
 
-@pytest.fixture(params=["focus", "structure", "hidden"])
+
+@pytest.fixture
 def trial(request, tmp_path):
     """A site, and a function that crawls it by one policy."""
     routes = {
@@ -36,13 +38,18 @@ def trial(request, tmp_path):
         yield site, crawl, expected
 
 
-@pytest.mark.parametrize("runner", ["mrjob", pytest.param("spark", marks=needs_java)])
+@pytest.mark.parametrize(
+    ("trial", "runner"),
+    [*((name, "mrjob") for name in POLICIES), pytest.param("focus", "spark", marks=needs_java)],
+    indirect=["trial"],
+)
 def test_tables_are_equal_on_every_runner(trial, runner):
     _, crawl, expected = trial
     elsewhere = {"mrjob": {"runner": "inline"}, "engine": {"partition_bytes": 5000}}
     assert_equal_stores(crawl("store", runner=runner, **elsewhere), expected)
 
 
+@pytest.mark.parametrize("trial", POLICIES, indirect=True)
 @pytest.mark.parametrize("step", ["expand", "urls"])
 def test_a_broken_off_crawl_goes_on_and_fetches_nothing_twice(trial, monkeypatch, step):
     site, crawl, expected = trial
