@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from webmill.api.evaluate import evaluate as evaluate
     from webmill.api.export import export as export
     from webmill.api.forgetting import forget as forget
+    from webmill.api.inspect_parquet import parquet_layout as parquet_layout
     from webmill.api.pipeline import run as run
     from webmill.api.run_report import TroubleError as TroubleError
     from webmill.api.schedule import schedule as schedule
@@ -36,6 +37,7 @@ _MODULES = {
     "evaluate": ["evaluate"],
     "export": ["export"],
     "forgetting": ["forget"],
+    "inspect_parquet": ["parquet_layout"],
     "pipeline": ["run"],
     "schedule": ["schedule", "schedules", "unschedule"],
     "single_job": ["job"],
