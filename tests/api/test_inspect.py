@@ -68,12 +68,21 @@ def test_a_window_is_a_slice_of_the_rows_that_match(parts, offset, limit, text):
     )
 
 
+def test_a_time_that_python_cannot_hold_is_shown(tmp_path):
+    far = pa.array([[2**50]], pa.list_(pa.timestamp("ms")))
+    pq.write_table(pa.table({"far": far}), tmp_path / "far.parquet")
+    assert str(2**50) in parquet_layout(tmp_path).sample[0]["far"]
+
+
 def test_what_is_not_one_parquet_table_is_named(tmp_path):
     with pytest.raises(webmill.WebmillError, match="no Parquet file"):
         parquet_layout(tmp_path)
     for name in "ab":
         pq.write_table(pa.table({name: [1]}), tmp_path / f"{name}.parquet")
     with pytest.raises(webmill.UsageError, match=r"b\.parquet has other columns"):
+        parquet_layout(tmp_path)
+    pq.write_table(pa.table({"a": ["x"]}), tmp_path / "b.parquet")
+    with pytest.raises(webmill.WebmillError, match="not part of one table"):
         parquet_layout(tmp_path)
     (tmp_path / "a.parquet").write_text("a,b")
     with pytest.raises(webmill.WebmillError, match=r"a\.parquet cannot be read as Parquet"):

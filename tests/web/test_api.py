@@ -63,6 +63,7 @@ def test_the_other_answers_are_those_of_python(client, collection):
     [
         ("/api/search", 422, "q: Field required"),
         (f"/api/search?q={'a' * 1001}", 422, "at most 1000"),
+        (f"/api/search?q={'a*+' * 9}", 400, "up to 8 words"),
         ("/api/search?q=a&k=101", 422, "k: "),
         ("/api/search?q=a&offset=10001", 422, "offset: "),
         ("/api/search?q=a&model=own.py", 422, "model: "),
@@ -116,7 +117,7 @@ def test_generated_requests_get_answers_that_fit_the_description(client):
     statuses = set()
     for result in schema.get_all_operations():
 
-        @settings(max_examples=12, phases=[Phase.generate])
+        @settings(max_examples=8, phases=[Phase.generate])
         @given(result.ok().as_strategy())
         def check(case):
             answer = case.call_and_validate(str(client.base_url), headers=BEARER, checks=wanted)

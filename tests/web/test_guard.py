@@ -8,6 +8,7 @@ import sys
 
 import httpx
 import pytest
+from fastapi import FastAPI
 
 import webmill
 from tests.site import Site, page
@@ -58,6 +59,15 @@ def test_every_answer_has_the_policy_and_no_other_origin_may_read_it(client):
         assert policy.startswith("default-src 'none'"), path
         assert "unsafe" not in policy
         assert "access-control-allow-origin" not in answer.headers
+
+
+def test_it_answers_head_and_can_be_mounted_in_another_application(rich_store):
+    (outer := FastAPI()).mount("/find", app_of(rich_store))
+    with running(outer) as client:
+        assert client.head("/find/search?q=rye").status_code == 200
+        assert "Last run" in client.get("/find/pipeline", headers=BEARER).text
+        assert "error" in client.get("/find/api/pipeline").json()
+        assert 'href="../static/base.css"' in client.get("/find/static/absent").text
 
 
 def test_uploads_have_limits(client):

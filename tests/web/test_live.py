@@ -2,7 +2,9 @@
 
 import shutil
 import signal
+import threading
 import time
+import weakref
 
 import pytest
 
@@ -40,6 +42,17 @@ def test_wrk_sees_no_failure_across_a_reindex_and_a_gc(notes, tmp_path):
         load = load_of(wrk)
         assert client.get("/api/search?q=amber").json()["total"] == 0
     assert (load.failures, load.requests > 64) == (0, True)
+
+
+def test_the_old_snapshot_is_let_go(notes, monkeypatch):
+    monkeypatch.setattr(live, "RELEASE_SECONDS", 1)
+    app, is_freed = app_of(notes("amber", only=["index", "ranks"])), threading.Event()
+    with running(app) as client:
+        weakref.finalize(app.state.live.collection._view, is_freed.set)
+        wait_until_found(client, "amber")
+        notes("cobalt")
+        wait_until_found(client, "cobalt")
+        assert is_freed.wait(30)
 
 
 def test_it_outlasts_a_damaged_manifest_and_a_store_that_is_built_anew(notes):

@@ -149,7 +149,10 @@ def rows_from(
                 offset = max(offset - count, 0)
         if not limit:
             break
-    return pa.concat_tables(pieces, promote_options="permissive")
+    try:
+        return pa.concat_tables(pieces, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise WebmillError(f"{next(iter(files))} is not part of one table: {error}") from None
 
 
 def _containing(file: pq.ParquetFile, group: int, column: str, text: str) -> pa.BooleanArray:
@@ -191,7 +194,8 @@ def _python(values: pa.ChunkedArray) -> list[Any]:
     try:
         return list(values.to_pylist())
     except (ValueError, OverflowError):  # a time that Python cannot hold, such as in nanoseconds
-        return list(values.cast(pa.string()).to_pylist())
+        printed = (values[n : n + 1].combine_chunks() for n in range(len(values)))
+        return [one.to_string(skip_new_lines=True)[1:-1] for one in printed]
 
 
 def _cut(value: Any) -> Any:

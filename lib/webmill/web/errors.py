@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from webmill.api.inspect_page import NoPageError
 from webmill.errors import NotBuiltError, UsageError, WebmillError
-from webmill.web.rendering import page
+from webmill.web.rendering import page, path_of
 
 HEADINGS = {401: "The token is needed", 404: "Not found", 409: "Not built yet"}
 UNREADABLE = "the store cannot be read just now: the server's log says why"
@@ -19,7 +19,7 @@ UNREADABLE = "the store cannot be read just now: the server's log says why"
 def refusal(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    if request.scope["path"].startswith("/api/"):
+    if path_of(request).startswith("/api/"):
         return Response(json.dumps({"error": message}), status, headers, "application/json")
     response = page(
         request, "error", heading=HEADINGS.get(status, "That did not work"), message=message

@@ -12,6 +12,7 @@ from webmill.web.errors import refusal
 from webmill.web.limits import MAX_UPLOAD_BYTES
 from webmill.web.live import Live
 from webmill.web.options import Options
+from webmill.web.rendering import path_of
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 HOST = re.compile(r"(?:([a-z0-9._-]+)|\[([0-9a-f:.]+)\])(?::(\d{1,5}))?")
@@ -47,7 +48,10 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        if scope["method"] == "HEAD":  # FastAPI knows none, and the server leaves out the body
+            scope = {**scope, "method": "GET"}
         request, send = Request(scope), _with_headers(send)
+        request.state.root_path = scope.get("root_path", "")  # routing to /static changes it
         request.state.collection = self._live.collection
         if early := self._admit(request):
             await early(scope, receive, send)
@@ -89,7 +93,7 @@ class Guard:
 
     def _is_closed_to(self, request: Request) -> bool:
         is_open = request.state.has_token or self._options.public
-        is_style = request.scope["path"].startswith("/static/")
+        is_style = path_of(request).startswith("/static/")
         return request.state.collection.is_private and not (is_open or is_style)
 
     def _remember_token(self, request: Request, cookie: str) -> Response:

@@ -9,7 +9,7 @@ from webmill.assist.keywords_results import Suggestion, Suggestions
 from webmill.web.charts import BOTTOM, HEIGHT, LEFT, RIGHT, TOP, WIDTH, Axis, Plot, Point
 
 LETTER_WIDTH, LABEL_HEIGHT, MAX_LETTERS = 7, 17, 20
-SHARES = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)  # where an axis may end
+SHARES = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 0.75, 1.0)  # where an axis may end
 LINKS_A_KEYWORD = 1.5
 STEPS = sorted(product(range(-96, 97, 8), range(-153, 154, 9)), key=lambda step: hypot(*step))
 
@@ -69,7 +69,7 @@ def graph(found: Suggestions) -> tuple[Label, list[Mark], list[tuple[int, int, f
     centre = _place(found.query, (WIDTH / 2, HEIGHT / 2), taken, (0, WIDTH, HEIGHT), 0)
     marks, most = [], max(keyword.tpr for keyword in ring) or 1
     for place, keyword in enumerate(ring):
-        angle, reach = 2 * pi * place / len(ring), 1 - 0.5 * keyword.tpr / most
+        angle, reach = 2 * pi * place / len(ring), 1 - 0.25 * keyword.tpr / most
         wish = WIDTH * (0.5 + 0.42 * reach * sin(angle)), HEIGHT * (0.5 - 0.45 * reach * cos(angle))
         label = _place(keyword.keyword, wish, taken, (8, WIDTH - 8, HEIGHT - 4), 10)
         marks.append(Mark(keyword, keyword not in found.narrow, (label.x, label.y), label))

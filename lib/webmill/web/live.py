@@ -1,20 +1,19 @@
 """Keep a collection open on a store's newest snapshot."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 
 from webmill.api.collection import Collection
-from webmill.errors import WebmillError
-from webmill.section import MB
 from webmill.store.folder import Folder
 from webmill.store.snapshot import manifest_name, snapshot_numbers
+from webmill.web.warming import warm_up
 
 POLL_SECONDS, REMOTE_POLL_SECONDS = 0.5, 10
-MAX_PRELOADED_BYTES = 100 * MB  # of postings on disk; decoded, they take up to 20 times that
+RELEASE_SECONDS = 10  # by then no request or idle connection holds the old snapshot
 TAIL_BYTES = 64  # a manifest ends in its checksum
-WARM_UP = 'the "first query" wrod'  # ranks, matches a phrase and corrects a word
 
 log = logging.getLogger("webmill.web")
 
@@ -29,7 +28,7 @@ class Live:
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        _warm(self.collection, self._preload)
+        warm_up(self.collection, self._preload)
         stop = Event()
         thread = Thread(target=self._follow, args=[stop], name="snapshots", daemon=True)
         thread.start()
@@ -43,9 +42,12 @@ class Live:
         """The old snapshot answers until the new one is ready to, so no request waits for it."""
         if (newest := self._newest()) and newest != self._seen:
             collection = self._open()
-            _warm(collection, self._preload)
+            warm_up(collection, self._preload)
             self.collection, self._seen = collection, newest
             log.info("Now serving snapshot %d.", collection.snapshot)
+            # What it has loaded lies in cycles, which Python would not look at for weeks.
+            (release := Timer(RELEASE_SECONDS, gc.collect)).daemon = True
+            release.start()
 
     def _follow(self, stop: Event) -> None:
         reported = ""
@@ -63,16 +65,3 @@ class Live:
             manifest.seek(max(manifest.size() - TAIL_BYTES, 0))
             return bytes(manifest.read())
         return None
-
-
-def _warm(collection: Collection, preload: bool | None) -> None:
-    """Load the kernels and the small tables. What is lacking is told to those who ask for it."""
-    with suppress(WebmillError):
-        if preload is None:
-            sizes = {table.table: table.bytes for table in collection.overview().tables}
-            preload = sizes.get("postings", 0) <= MAX_PRELOADED_BYTES
-        if preload:
-            collection.preload()
-        collection.search(WARM_UP)
-        collection.search(" ".join(word for word, _ in collection.complete("", 2)), facets=True)
-        collection.did_you_mean(WARM_UP)

@@ -7,7 +7,7 @@ from typing import Any
 from webmill.api.collection import Collection
 from webmill.web.rendering import if_built
 
-LISTED = 25
+LISTED = 15
 BROKEN_LINKS = 200
 
 Values = dict[str, Any]

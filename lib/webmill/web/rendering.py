@@ -26,8 +26,13 @@ def link(path: str, **parameters: Any) -> str:
     return f"{path}?{query}" if query else path
 
 
+def path_of(request: Request) -> str:
+    """Without the folder under which another application may have mounted this one."""
+    return str(request.scope["path"]).removeprefix(request.state.root_path)
+
+
 def page(request: Request, name: str, /, **values: Any) -> HTMLResponse:
-    path = request.scope["path"]
+    path = path_of(request)
     shared = {
         "site_title": request.app.state.options.title,
         "has_token": request.state.has_token,

@@ -1,15 +1,16 @@
 """The pipeline view as one file, which loads nothing and runs no script."""
 
+import os
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
 
 from markupsafe import Markup
 
 from webmill.api.collection import Collection
 from webmill.api.settings import PathLike
 from webmill.errors import UsageError
+from webmill.store.folder import Folder
 from webmill.web import pipeline
 from webmill.web.rendering import render
 
@@ -27,6 +28,8 @@ def report(collection: Collection) -> bytes:
 
 
 def write_report(collection: Collection, path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    """The file may be on S3."""
+    folder, name = os.path.split(path)
+    if not name.lower().endswith((".html", ".htm")):
         raise UsageError(f"a report is a web page: give it a name that ends in .html, not {path}")
-    Path(path).expanduser().write_bytes(report(collection))
+    Folder(folder).replace(name, report(collection))

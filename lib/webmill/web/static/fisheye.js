@@ -2,8 +2,9 @@
 // graphical fisheye does: near places spread out, far ones crowd, and the frame stays put.
 
 const DISTORTION = 1.5;
-const MAGNIFICATION = 0.45;
-const REACH = 140; // beyond this distance, a label keeps its size
+const LARGEST = 1.45;
+const SMALLEST = 0.75;
+const REACH = 220; // from this distance on, a label is at its smallest
 
 const svg = document.querySelector(".fisheye");
 const { width, height } = svg.viewBox.baseVal;
@@ -23,8 +24,8 @@ function spread(at, focus, low, high) {
 
 function draw(focus) {
   const places = nodes.map(({ element, x, y, margin }) => {
-    const nearness = focus ? Math.max(1 - Math.hypot(x - focus.x, y - focus.y) / REACH, 0) : 0;
-    const scale = 1 + MAGNIFICATION * nearness;
+    const nearness = focus && Math.max(1 - Math.hypot(x - focus.x, y - focus.y) / REACH, 0);
+    const scale = focus ? SMALLEST + (LARGEST - SMALLEST) * nearness : 1;
     const place = focus
       ? [spread(x, focus.x, margin, width - margin), spread(y, focus.y, 14, height - 14)]
       : [x, y];
