@@ -15,8 +15,9 @@ from webmill.copies.settings import CopySettings
 from webmill.copies.tables import COPIES, GENEALOGY, PARENTS
 from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task
 from webmill.engine.shuffle import place
+from webmill.errors import UsageError
 from webmill.graph.tables import RANKS
-from webmill.index.tables import PAGES
+from webmill.index.tables import PAGES, SEGMENTS
 
 from . import ages
 from .ages import EARLIER, KINDS, LATER, NEW, OLD, SUSPECTS
@@ -94,6 +95,8 @@ LIST = Step(
 
 def plan(run: Run) -> Plan:
     if not run.has(EARLIER):
+        if not run.has(SEGMENTS):
+            raise UsageError(f"genealogy needs --in {EARLIER.name}=PATH too, to compare with")
         for table, earlier in ((PAGES, EARLIER), (RANKS, EARLIER_RANKS), (COPIES, EARLIER_COPIES)):
             run.bind(earlier, run.previous(table))
     partitions = run.partitions_for(EARLIER, LATER)

@@ -13,6 +13,7 @@ from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 def flag(nodes: pa.Table, task: Task) -> pa.Table:
     graph, depth = page_graph(nodes, task), task.settings(GraphSettings).site_depth
     noisy = graph.noisy_links(depth, task.settings(NoiseSettings))
+    task.count("sites", len(graph.sites(depth)[1]))
     task.count("links checked", graph.links.nnz)
     for counted in noisy["reason"].value_counts().to_pylist():
         task.count(counted["values"], counted["counts"])

@@ -1,5 +1,7 @@
 """List the pages most like each page by co-citation, by coupling and by Amsler's measure."""
 
+from math import ceil
+
 import numpy as np
 import pyarrow as pa
 
@@ -11,18 +13,21 @@ from webmill.graph.tables import RELATED
 from .numbering import EDGES, NODES, STEPS
 from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
-PAGES_IN_TASK = 50_000
+PAGES_IN_PART = 50_000
+MAX_TASKS = 8  # each builds the whole graph again
 
 
 def relate(_: pa.Table, task: Task) -> None:
-    """Each task holds the graph, and answers for one range of the pages."""
+    """Each task holds the graph, and answers for some ranges of the pages."""
     graph, settings = page_graph(task.read(NODES), task), task.settings(RelatedSettings)
-    pages = np.arange(len(graph.pages))[task.partition * PAGES_IN_TASK :][:PAGES_IN_TASK]
+    parts = np.array_split(np.arange(len(graph.pages)), task.params["parts"])
     for measure in MEASURES:
         sets, hubs = neighbourhoods(graph.links, measure, settings.max_degree)
         if hubs and not task.partition:
             task.count(f"hubs left out of {measure} (related.max_degree)", hubs)
-        task.emit(RELATED, pa.concat_tables(graph.related(sets, measure, pages, settings.pages)))
+        for pages in parts[task.partition :: MAX_TASKS]:
+            rows = graph.related(sets, measure, pages, settings.pages)
+            task.emit(RELATED, pa.concat_tables(rows))
 
 
 RELATE = Step(
@@ -38,7 +43,8 @@ RELATE = Step(
 def plan(run: Run) -> Plan:
     yield from number_whole_graph(run)
     if run.rows(EDGES):
-        yield RELATE.using(-(-run.rows(NODES) // PAGES_IN_TASK))
+        parts = ceil(run.rows(NODES) / PAGES_IN_PART)
+        yield RELATE.using(min(parts, MAX_TASKS), parts=parts)
 
 
 JOB = Job(*STEPS, RELATE, plan=plan, needs=["links"], reads=INPUTS)

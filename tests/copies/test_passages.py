@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from tests.copies.texts import prose
 from webmill.copies.kinship import winnow
+from webmill.copies.rewording import reworded
 from webmill.copies.shingles import Shingles
 from webmill.copies.sources import Candidate, find_sources
 from webmill.copies.suffixes import longest_matches
@@ -42,6 +43,22 @@ def test_winnowing_keeps_the_least_of_each_window(texts, window):
         for number, text in enumerate(texts)
         for start in range(max(len(text) - window + 1, bool(text)))
     }
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_reworded_stretches_are_those_of_a_plain_search(seed):
+    random = np.random.default_rng(seed)
+    ours, theirs = (random.integers(16, size=random.integers(45)) for _ in range(2))
+    is_open, expected = random.random(len(ours)) < 0.3, []
+    for start in range(max(len(ours) - 9, 1)):
+        window = ours[start : start + 10]
+        shared = [{*window} & {*theirs[at : at + 15]} for at in range(max(len(theirs) - 14, 1))]
+        at = shared.index(most := max(shared, key=len))
+        if len(most) >= 7 and is_open[start : start + 10].any():
+            here = [start + n for n, stem in enumerate(window) if stem in most]
+            there = [at + n for n, stem in enumerate(theirs[at : at + 15]) if stem in most]
+            expected.append([here[0], here[-1], there[0], there[-1]])
+    assert reworded(ours, theirs, is_open).tolist() == expected
 
 
 def test_passages_stand_side_by_side_at_their_characters():

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from webmill.arrays import Column, encode, first_rows, numbers, offsets_of, owners, ranges
 from webmill.copies.passages import covering
 from webmill.copies.settings import CopySettings
-from webmill.copies.shingles import Shingles, resemblances, shingle, words_of
+from webmill.copies.shingles import Shingles, are_among, resemblances, shingle, words_of
 from webmill.kernel import Array
 
 MAX_HOLDERS = 10  # old texts paired through one fingerprint: a licence has thousands
@@ -59,7 +59,8 @@ def inheritance(texts: Column, children: Array, parents: Array, settings: CopySe
     hashes = np.split(runs.hashes, runs.offsets[1:-1])
 
     def shared_words(child: int, parent: int) -> int:
-        starts = np.flatnonzero(np.isin(hashes[child], hashes[parent]) & (lengths[child] >= width))
+        is_shared = are_among(hashes[child], hashes[parent]) & (lengths[child] >= width)
+        starts = np.flatnonzero(is_shared)
         return int(covering(starts, starts + width, lengths[child]).sum())
 
     shared = np.array([*map(shared_words, children, parents)], np.int64)

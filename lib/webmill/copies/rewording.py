@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.sparse import csr_array
 
-from webmill.kernel import Array
+from webmill.arrays import offsets_of
+from webmill.kernel import Array, inline, kernel
 
 OUR_WORDS, THEIR_WORDS, SHARED_WORDS = 10, 15, 7
 """About a sentence, a somewhat longer stretch of the source, and what they must have in common."""
-PAIRS_AT_ONCE = 1 << 22
+NO_MATCH = -1
 
 
 def reworded(ours: Array, theirs: Array, is_open: Array) -> Array:
@@ -19,19 +19,15 @@ def reworded(ours: Array, theirs: Array, is_open: Array) -> Array:
     if min(len(ours), len(theirs)) < SHARED_WORDS:
         return np.empty((0, 4), np.int64)
     stems, codes = np.unique(np.append(ours, theirs), return_inverse=True)
-    our_windows = _windows(codes[: len(ours)], OUR_WORDS)
-    their_windows = _windows(codes[len(ours) :], THEIR_WORDS)
-    may_match = _windows(np.isin(ours, theirs), OUR_WORDS).sum(axis=1) >= SHARED_WORDS
-    starts = np.flatnonzero(may_match & _windows(is_open, OUR_WORDS).any(axis=1))
-    if not len(starts):
-        return np.empty((0, 4), np.int64)
+    ours, theirs = np.split(codes, [len(ours)])
+    our_windows, their_windows = _windows(ours, OUR_WORDS), _windows(theirs, THEIR_WORDS)
+    places = np.argsort(theirs, kind="stable")
+    offsets = offsets_of(np.bincount(theirs, minlength=len(stems)))
+    held, shared = np.zeros(len(stems), np.int8), np.zeros(len(their_windows), np.int8)
+    best = np.full(len(our_windows), NO_MATCH)
+    _slide(ours, _windows(is_open, OUR_WORDS).any(axis=1), places, offsets, held, shared, best)
 
-    holders, best = csr_array(_as_sets(their_windows, len(stems)).T), []
-    for batch in np.array_split(starts, 1 + len(starts) * len(theirs) // PAIRS_AT_ONCE):
-        shared = (_as_sets(our_windows[batch], len(stems)) @ holders).toarray()
-        best.append(np.where(shared.max(axis=1) >= SHARED_WORDS, shared.argmax(axis=1), -1))
-    their_starts = np.concatenate(best)
-    starts, their_starts = starts[their_starts >= 0], their_starts[their_starts >= 0]
+    starts, their_starts = np.flatnonzero(best != NO_MATCH), best[best != NO_MATCH]
     equal = our_windows[starts, :, np.newaxis] == their_windows[their_starts, np.newaxis]
     sides = _extents(starts, equal.any(axis=2)), _extents(their_starts, equal.any(axis=1))
     return np.column_stack([*sides[0], *sides[1]])
@@ -41,12 +37,53 @@ def _windows(items: Array, size: int) -> Array:
     return sliding_window_view(items, min(size, len(items)))
 
 
-def _as_sets(windows: Array, stem_count: int) -> csr_array:
-    rows = np.repeat(np.arange(len(windows)), windows.shape[1])
-    held = np.ones(windows.size, bool), (rows, windows.ravel())
-    return csr_array(held, (len(windows), stem_count)).astype(np.int8)
-
-
 def _extents(starts: Array, is_shared: Array) -> tuple[Array, Array]:
     last = is_shared.shape[1] - 1 - is_shared[:, ::-1].argmax(axis=1)
     return starts + is_shared.argmax(axis=1), starts + last
+
+
+@kernel
+def _slide(
+    ours: Array,
+    is_wanted: Array,
+    places: Array,
+    offsets: Array,
+    held: Array,
+    shared: Array,
+    best: Array,
+) -> None:
+    """For each wanted window of ours, put in best the first of theirs that matches it best.
+
+    They have stem s at places[offsets[s]:offsets[s + 1]]. held counts each stem in our window, and
+    shared the distinct stems that it shares with each of theirs. Both start as zeros.
+    """
+    width, matches = ours.size - best.size + 1, np.int64(0)
+    for at in range(ours.size):
+        stem, start = ours[at], at - width + 1
+        held[stem] += 1
+        if held[stem] == 1:
+            matches += _add(places[offsets[stem] : offsets[stem + 1]], shared, np.int64(1))
+        if start < 0:
+            continue
+        if matches and is_wanted[start]:
+            most = SHARED_WORDS - 1
+            for window in range(shared.size):
+                if shared[window] > most:
+                    best[start], most = window, shared[window]
+        stem = ours[start]
+        held[stem] -= 1
+        if held[stem] == 0:
+            matches += _add(places[offsets[stem] : offsets[stem + 1]], shared, np.int64(-1))
+
+
+@inline
+def _add(places: Array, shared: Array, amount: np.int64) -> int:
+    """Add once to each window that holds one of the places. Return how many more now match."""
+    more = done = 0
+    for place in places:
+        first, done = max(place - THEIR_WORDS + 1, done), min(place + 1, shared.size)
+        for window in range(first, done):
+            more -= shared[window] >= SHARED_WORDS
+            shared[window] += amount
+            more += shared[window] >= SHARED_WORDS
+    return more

@@ -88,6 +88,11 @@ def shingle_sets(texts: Column, width: int) -> Shingles:
     return shingle(words_of(texts), width).as_sets()
 
 
+def are_among(hashes: Array, others: Array) -> Array:
+    """As np.isin, which on hashes takes several times as long."""
+    return numbers(pc.is_in(pa.array(hashes), pa.array(others)))
+
+
 def resemblances(sets: Shingles, these: Array, those: Array) -> Array:
     """The Jaccard similarity of each pair of sets. That of two empty ones is 0."""
     shared, sizes = np.empty(len(these), np.int64), np.diff(sets.offsets)

@@ -8,6 +8,7 @@ import numpy as np
 from webmill.arrays import first_rows
 from webmill.copies.findings import Findings, Passage, Source
 from webmill.copies.passages import Overlap, overlap
+from webmill.copies.shingles import are_among
 from webmill.copies.text import QUERY_WORDS, Text
 from webmill.kernel import Array
 
@@ -63,6 +64,6 @@ def _as_source(text: Text, page: Candidate, shared: Overlap) -> Source:
     counts = np.column_stack([last + 1 - first, verbatim]).tolist()
     rows = zip(text.cut(first, last), page.text.cut(their_first, their_last), counts, strict=True)
     passages = [Passage(*ours, *theirs, *words) for ours, theirs, words in rows]
-    containment = np.isin(text.shingles, page.text.shingles, assume_unique=True).mean()
+    containment = are_among(text.shingles, page.text.shingles).mean()
     share = len(shared.copied) / text.word_count
     return Source(page.id, page.url, page.title, share, float(containment), passages)

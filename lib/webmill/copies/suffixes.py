@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from webmill.copies.shingles import are_among
 from webmill.kernel import Array
 
 
@@ -9,7 +10,7 @@ def longest_matches(ours: Array, theirs: Array) -> tuple[Array, Array]:
     """For each place in ours, the size of the longest run from there that theirs has, and where."""
     # What only one side has ends every match, so one unique item can stand for a stretch of it.
     items = np.concatenate([ours, ours[:1], theirs])
-    is_shared = np.concatenate([np.isin(ours, theirs), [False], np.isin(theirs, ours)])
+    is_shared = np.concatenate([are_among(ours, theirs), [False], are_among(theirs, ours)])
     sizes, starts = np.zeros(len(ours), np.int64), np.zeros(len(ours), np.int64)
     if not is_shared.any():
         return sizes, starts

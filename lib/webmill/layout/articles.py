@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import buffers, find_sorted, from_buffers, group_into_lists
+from webmill.arrays import buffers, find_sorted, from_buffers, group_into_lists, numbers
 from webmill.html.dates import day_in
 from webmill.html.elements import HEADING, HEADLINE, IMAGE, TEMPLATE
 from webmill.kernel import Array
@@ -35,7 +35,7 @@ def extract_articles(
         find_sorted(outlines["id"], pages["id"])
     )
     forest = Forest(outlines["boxes"])
-    fixed, expected = match(outlines, patterns, settings.similarity)
+    fixed, expected = match(forest, numbers(outlines["layout"]), patterns, settings.similarity)
     found = Bodies(forest, fixed, expected)
     data, bounds = buffers(pages["text"])
     lines = from_buffers(data, bounds[0] + forest.starts)

@@ -11,8 +11,9 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from webmill.arrays import first_rows, group_into_lists, numbers, offsets_of, owners
+from webmill.arrays import first_rows, flatten, group_into_lists, numbers, offsets_of, owners
 from webmill.html.elements import HEADLINE
 from webmill.kernel import Array
 from webmill.layout.bodies import Bodies
@@ -22,6 +23,8 @@ from webmill.layout.shapes import Shape, likeness, shapes_of
 from webmill.layout.tables import PATTERNS
 from webmill.layout.templates import MIN_PAGES, MIN_SHARE
 from webmill.table import BYTES
+
+NO_PATTERN = -1
 
 
 def learn_patterns(sample: pa.Table, similarity: float) -> pa.Table:
@@ -109,21 +112,24 @@ def _is_first(keys: Array) -> Array:
     return np.bincount(first_rows(keys), minlength=len(keys)) > 0
 
 
-def match(outlines: pa.Table, patterns: pa.Table, similarity: float) -> tuple[Array, Array]:
+def match(
+    forest: Forest, layouts: Array, patterns: pa.Table, similarity: float
+) -> tuple[Array, Array]:
     """Which boxes are lines of their page's nearest pattern, and which are its body's wildcard."""
-    by_layout = defaultdict(list)
-    for row in patterns.to_pylist():
-        shape = Shape(np.array(row["labels"], np.int64), np.array(row["depths"], np.int64))
-        by_layout[row["layout"]].append((shape, np.array(row["lines"], np.int64), row["body"]))
-    forest, layouts = Forest(outlines["boxes"]), numbers(outlines["layout"])
-    pages = np.flatnonzero(np.isin(layouts, list(by_layout)))
-    fixed, expected = np.zeros((2, len(forest.keys)), bool)
-    for page, shape in zip(pages, shapes_of(Forest(outlines["boxes"].take(pages))), strict=True):
-        candidates = by_layout[layouts[page]]
-        scores = [likeness(shape, candidate[0]) for candidate in candidates]
-        if max(scores) >= similarity:
-            _, lines, body = candidates[scores.index(max(scores))]
-            rows = slice(*forest.page_offsets[page : page + 2])
-            fixed[rows] = np.isin(forest.keys[rows], lines)
-            expected[rows] = np.isin(forest.boxes["style"][rows], body)
-    return fixed, expected
+    by_layout: dict[int, dict[int, Shape]] = defaultdict(dict)
+    for number, row in enumerate(patterns.select(["layout", "labels", "depths"]).to_pylist()):
+        by_layout[row["layout"]][number] = Shape(tuple(row["labels"]), tuple(row["depths"]))
+
+    def nearest(layout: int, shape: Shape) -> int:
+        scores = {number: likeness(shape, other) for number, other in by_layout[layout].items()}
+        best = max(scores, key=scores.__getitem__, default=NO_PATTERN)
+        return best if scores.get(best, 0) >= similarity else NO_PATTERN
+
+    chosen = np.array([*map(nearest, layouts.tolist(), shapes_of(forest))], np.int64)[forest.pages]
+
+    def are_listed(keys: Array, column: str) -> Array:
+        listed, offsets = flatten(patterns[column])
+        known = pa.array(mixed(owners(offsets), numbers(listed)))
+        return numbers(pc.is_in(mixed(chosen, keys), known))
+
+    return are_listed(forest.keys, "lines"), are_listed(forest.boxes["style"], "body")

@@ -1,6 +1,7 @@
 """Compare pages by how they are built, whatever they say and however long they are."""
 
 from collections import defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,13 +28,14 @@ class Shape(NamedTuple):
     So a list of three entries has the same shape as one of three hundred.
     """
 
-    labels: Array
-    depths: Array
+    labels: tuple[int, ...]
+    depths: tuple[int, ...]
 
     def down_to(self, depth: int) -> Tree:
-        kept = np.flatnonzero(self.depths <= depth)[:MAX_NODES]
-        _, ends = parents_and_ends(self.depths[kept])
-        return Tree(self.labels[kept], ends - np.arange(len(kept)))
+        labels, depths = np.array(self, np.int64)
+        kept = np.flatnonzero(depths <= depth)[:MAX_NODES]
+        _, ends = parents_and_ends(depths[kept])
+        return Tree(labels[kept], ends - np.arange(len(kept)))
 
 
 def shape_of_html(html: str) -> Shape:
@@ -74,10 +76,11 @@ def _in_preorder(nodes: list[tuple[int, int]]) -> Shape:
         labels.append(label)
         depths.append(depth)
         waiting += [(child, depth + 1) for child in children.get(label, ())]
-    return Shape(np.array(labels, np.int64), np.array(depths, np.int64))
+    return Shape(tuple(labels), tuple(depths))
 
 
+@lru_cache(4096)  # a site has many pages and few shapes
 def likeness(a: Shape, b: Shape) -> float:
     """The RTDM similarity, from 0 to 1, of as many levels as hold COMPARED_NODES between them."""
-    depth = np.sort(np.concatenate([a.depths, b.depths]))[:COMPARED_NODES].max(initial=0)
+    depth = max(sorted(a.depths + b.depths)[:COMPARED_NODES], default=0)
     return distance.similarity(a.down_to(depth), b.down_to(depth))

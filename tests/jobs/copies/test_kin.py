@@ -109,6 +109,8 @@ def test_genealogy(settings, tmp_path):
         now.genealogy(7)
     with pytest.raises(webmill.UsageError, match="snapshot 1 is the oldest"):
         now.genealogy(new=1)
+    with pytest.raises(webmill.UsageError, match="needs --in earlier_pages"):
+        webmill.job("genealogy", {"pages": source}, tmp_path / "out")
 
 
 def test_the_copies_command(tmp_path):
@@ -138,6 +140,8 @@ def test_the_copies_command(tmp_path):
     for name in ("essay.docx", "missing.txt", "pages"):
         with pytest.raises(webmill.WebmillError, match=f"cannot read .*{name}"):
             copies(tmp_path / name)
+    done = CliRunner().invoke(app, ["copies", "missing.txt", str(essay), "-s", str(store)])
+    assert ("100% from a.txt" in done.stdout, done.exit_code) == (True, 1)
 
 
 def test_the_short_answers_are_judged_right(tmp_path):

@@ -1,6 +1,8 @@
 """webmill copies"""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -9,7 +11,8 @@ import webmill
 from webmill.cli import options
 from webmill.cli.tables import print_table
 from webmill.cli.text import print_json
-from webmill.errors import UsageError
+from webmill.copies.findings import Findings
+from webmill.errors import UsageError, WebmillError
 
 
 def copies(
@@ -46,11 +49,26 @@ def copies(
     elif not files:
         print_table(collection.copy_groups(k), as_json, "No page has a copy.")
     else:
-        from webmill.cli.findings import print_findings
+        find = partial(collection.sources_of_file, k=k, min_share=min_share, others=others)
+        _check(files, find, as_json)
 
-        for file in files:
-            findings = collection.sources_of_file(file, k, min_share=min_share, others=others)
-            if as_json:
-                print_json({"file": file} | asdict(findings))
-            else:
-                print_findings(file, findings)
+
+def _check(files: list[str], find: Callable[[str], Findings], as_json: bool) -> None:
+    """A file that cannot be read does not keep the others from being checked."""
+    from webmill.cli.findings import print_findings
+
+    failures = []
+    for file in files:
+        try:
+            findings = find(file)
+        except UsageError:
+            raise
+        except WebmillError as error:
+            failures.append(str(error))
+            continue
+        if as_json:
+            print_json({"file": file} | asdict(findings))
+        else:
+            print_findings(file, findings)
+    if failures:
+        raise WebmillError("; ".join(dict.fromkeys(failures)))

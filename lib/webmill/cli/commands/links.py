@@ -62,7 +62,8 @@ def hits(
 ) -> None:
     """List the best authorities by HITS, overall or on a query."""
     scores = webmill.open(store).hits(" ".join(words) if words else None)
-    print_table(_best(scores, "hub" if hubs else "authority", k), as_json, NO_PAGES)
+    when_empty = "No page matches the query." if words else NO_PAGES
+    print_table(_best(scores, "hub" if hubs else "authority", k), as_json, when_empty)
 
 
 @links.command()
