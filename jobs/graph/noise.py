@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.graph.settings import GraphSettings, NoiseSettings
+from webmill.graph.sites import sites_of
 from webmill.graph.tables import NOISY_LINKS
 
 from .numbering import NODES, STEPS
@@ -13,7 +14,7 @@ from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 def flag(nodes: pa.Table, task: Task) -> pa.Table:
     graph, depth = page_graph(nodes, task), task.settings(GraphSettings).site_depth
     noisy = graph.noisy_links(depth, task.settings(NoiseSettings))
-    task.count("sites", len(graph.sites(depth)[1]))
+    task.count("sites", len(sites_of(graph.pages, depth).unique()))
     task.count("links checked", graph.links.nnz)
     for counted in noisy["reason"].value_counts().to_pylist():
         task.count(counted["values"], counted["counts"])

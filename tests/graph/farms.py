@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import encode
 from webmill.graph.matrix import as_graph, link_matrix, without
 from webmill.graph.noise import noise_of
 from webmill.graph.pagerank import pagerank
@@ -61,13 +60,13 @@ def trial(folder: Path, depth: int, seed: int) -> Outcome:
     urls = [line.split("\t")[1] for line in lines]
     honest = np.loadtxt(folder / "hollins.csv.gz", int, delimiter=",", skiprows=1) - 1
     random = np.random.default_rng(seed)
-    sites = encode(split_addresses(pa.array(urls, STRING), depth)[0])[0].tolist()
+    sites = split_addresses(pa.array(urls, STRING), depth)[0].to_pylist()
     plain, cleaned = rankings(honest, sites)
     targets = random.choice(np.argsort(-plain)[5 * TOP :], len(FARMS), replace=False)
     planted: Links = []
     for farm, target in zip(FARMS.values(), targets, strict=True):
         pages = list(range(len(sites), len(sites) + farm.pages))
-        sites += (max(sites) + 1 + np.arange(farm.pages) % farm.sites).tolist()
+        sites += [f"farm{pages[n % farm.sites]}.test" for n in range(farm.pages)]
         planted += [(page, target) for page in pages] + farm.links(pages, target, random)
         planted += zip(random.choice(honest[:, 0], STRAY_LINKS), pages, strict=False)
     spammed, both = rankings(np.concatenate([honest, planted]), sites)
@@ -80,9 +79,9 @@ def trial(folder: Path, depth: int, seed: int) -> Outcome:
     return Outcome(dict(zip(FARMS, lost.tolist(), strict=True)), *kept)
 
 
-def rankings(edges: np.ndarray, sites: list[int]) -> list[np.ndarray]:
+def rankings(edges: np.ndarray, sites: list[str]) -> list[np.ndarray]:
     """With all the links, and without the noisy ones."""
     links = link_matrix(*edges.T, len(sites))
-    quiet = without(links, noise_of(links, np.array(sites), NoiseSettings()) > 0)
+    quiet = without(links, noise_of(links, pa.array(sites), NoiseSettings()) > 0)
     iteration = PageRankSettings().iteration
     return [pagerank(as_graph(each), **iteration).ranks for each in (links, quiet)]

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from tests.graph import farms
@@ -13,7 +14,7 @@ from webmill.graph.settings import NoiseSettings
 
 def reasons_of(pairs, sites, **settings):
     links = link_matrix(*np.array(pairs, int).reshape(-1, 2).T, len(sites))
-    reasons = noise_of(links, np.array(sites), NoiseSettings(**settings))
+    reasons = noise_of(links, pa.array(list(map(str, sites)), "string"), NoiseSettings(**settings))
     return {(a, b): REASONS[n] for a, b, n in zip(*ends_of(links), reasons, strict=True) if n}
 
 
@@ -67,6 +68,12 @@ def test_farms_in_the_hollins_graph_lose_their_gain(depth):
     assert min(outcome.gain_lost.values()) >= 0.9
     assert outcome.top_kept_without_farms >= 95
     assert outcome.top_kept >= 93
+
+
+def test_links_to_a_folder_above_are_spared():
+    sites = ["a.test", "a.test/b", "a.test/bc", *["a.test/bc/d/e"] * 10]
+    pairs = [(page, target) for page in range(3, 13) for target in range(3)]
+    assert {target for _, target in reasons_of(pairs, sites)} == {1}
 
 
 def test_support_is_spared_where_the_centre_has_made_the_rank():

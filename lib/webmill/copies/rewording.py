@@ -25,7 +25,8 @@ def reworded(ours: Array, theirs: Array, is_open: Array) -> Array:
     offsets = offsets_of(np.bincount(theirs, minlength=len(stems)))
     held, shared = np.zeros(len(stems), np.int8), np.zeros(len(their_windows), np.int8)
     best = np.full(len(our_windows), NO_MATCH)
-    _slide(ours, _windows(is_open, OUR_WORDS).any(axis=1), places, offsets, held, shared, best)
+    is_wanted = np.asarray(_windows(is_open, OUR_WORDS).any(axis=1))
+    _slide(ours, is_wanted, places, offsets, held, shared, best)
 
     starts, their_starts = np.flatnonzero(best != NO_MATCH), best[best != NO_MATCH]
     equal = our_windows[starts, :, np.newaxis] == their_windows[their_starts, np.newaxis]

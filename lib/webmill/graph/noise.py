@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from webmill.arrays import Column, encode
 from webmill.graph.matrix import batches, ends_of, tally, without
 from webmill.graph.settings import NoiseSettings
+from webmill.graph.sites import folders_above
 from webmill.graph.standing import centres_of, surplus_trust
 from webmill.kernel import Array
 
@@ -12,8 +14,9 @@ REASONS = [None, "mutual reinforcement", "abnormal support", "link alliance"]
 NO_NOISE, MUTUAL, ABNORMAL, ALLIED = np.arange(len(REASONS), dtype=np.int8)
 
 
-def noise_of(links: csr_array, sites: Array, settings: NoiseSettings) -> Array:
-    """For each link its place in REASONS, given the number of each page's site."""
+def noise_of(links: csr_array, site_names: Column, settings: NoiseSettings) -> Array:
+    """For each link its place in REASONS, given each page's site."""
+    sites, names = encode(site_names)
     is_local, reasons = np.equal(*_site_ends(links, sites)), np.full(links.nnz, NO_NOISE)
     if is_local.all():
         return reasons
@@ -22,6 +25,8 @@ def noise_of(links: csr_array, sites: Array, settings: NoiseSettings) -> Array:
     is_allied = _alliance_shares(links, across, sites) >= settings.alliance_share
     found[(found == NO_NOISE) & is_allied[across.indices]] = ALLIED
     if settings.spare_established and found.any():
+        leads_up = tally(*folders_above(names), len(names)) > 0
+        found[leads_up[_site_ends(across, sites)]] = NO_NOISE
         found[_are_established(links, across, sites, found == ALLIED)] = NO_NOISE
     reasons[~is_local] = found
     return reasons
@@ -64,7 +69,7 @@ def _alliance_shares(links: csr_array, across: csr_array, sites: Array) -> Array
 
 
 def _are_established(links: csr_array, across: csr_array, sites: Array, is_allied: Array) -> Array:
-    """Which links lead to a page, or come from a site, that has at least as much trust as rank.
+    """Which links lead to a page, or come from a site, that has enough trust for its rank.
 
     An alliance's sites are not spared: one link from a trusted page can lift so small a site.
     """

@@ -23,10 +23,6 @@ class PageGraph:
     """Their ids and URLs, in the order of the ids. A page's number is its row."""
     links: csr_array
 
-    def sites(self, depth: int) -> tuple[Array, pa.Array]:
-        """The number of each page's site, and their names."""
-        return encode(sites_of(self.pages, depth))
-
     def hits(self, max_iterations: int) -> tuple[pa.Table, bool]:
         """Also tell whether the scores have settled."""
         authorities, hubs, have_settled = hits.hits(self.links, max_iterations)
@@ -34,7 +30,7 @@ class PageGraph:
         return HITS.conform(columns), have_settled
 
     def around(self, roots: Array, depth: int) -> "PageGraph":
-        pages, links = hits.around(self.links, roots, self.sites(depth)[0])
+        pages, links = hits.around(self.links, roots, encode(sites_of(self.pages, depth))[0])
         return PageGraph(self.pages.take(pages), links)
 
     def bowtie(self) -> pa.Table:
@@ -49,14 +45,15 @@ class PageGraph:
             yield RELATED.conform(ids | columns)
 
     def noisy_links(self, depth: int, settings: NoiseSettings) -> pa.Table:
-        sites, names = self.sites(depth)
+        sites = sites_of(self.pages, depth)
         reasons = noise.noise_of(self.links, sites, settings)
         noisy = np.flatnonzero(reasons)
         columns = {"reason": pa.array(noise.REASONS, STRING).take(reasons[noisy])}
         for end, pages in zip(("source", "target"), ends_of(self.links), strict=True):
             columns[end] = self.pages["id"].take(pages[noisy])
-            columns[f"{end}_site"] = names.take(sites[pages[noisy]])
+            columns[f"{end}_site"] = sites.take(pages[noisy])
         return NOISY_LINKS.conform(columns)
 
     def quiet_links(self, depth: int, settings: NoiseSettings) -> csr_array:
-        return without(self.links, noise.noise_of(self.links, self.sites(depth)[0], settings) > 0)
+        reasons = noise.noise_of(self.links, sites_of(self.pages, depth), settings)
+        return without(self.links, reasons != noise.NO_NOISE)

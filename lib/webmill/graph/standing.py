@@ -17,6 +17,8 @@ from webmill.kernel import Array
 PAGES_PER_VOTE = 50  # a page that links to another site speaks for this many of its own site
 MIN_FOLLOWING, MIN_FOLLOWING_SHARE = 500, 0.25  # of the pages; a smaller one could be a farm's
 MAX_CENTRES, RIVAL_SHARE = 3, 0.75  # of the largest following, so that no near tie decides
+# Jumps keep 15% of all trust in the centre, so an ordinary page has up to 0.85 of its PageRank.
+MIN_TRUST = 0.7
 
 
 def centres_of(across: csr_array, sites: Array) -> Array:
@@ -36,8 +38,8 @@ def centres_of(across: csr_array, sites: Array) -> Array:
 
 
 def surplus_trust(links: csr_array, sites: Array, centres: Array) -> Array:
-    """Each page's trust less its PageRank."""
+    """Each page's trust, less what its PageRank calls for."""
     rank = partial(pagerank, as_graph(links), damping=0.85, tolerance=1e-6, max_iterations=100)
     viewpoints = (np.flatnonzero(sites == centre) for centre in centres)
     trust = sum(rank(chosen=pages).ranks for pages in viewpoints)
-    return np.asarray(trust / len(centres) - rank().ranks)
+    return np.asarray(trust / len(centres) - MIN_TRUST * rank().ranks)
