@@ -36,7 +36,7 @@ def read_examples(_: pa.Table, task: Task) -> None:
             elif find_file(location) and (listed := read_list(location)) and listed[0]:
                 addresses += listed[0]
             else:
-                for documents in _documents(location, setting):
+                for documents in _documents(location, setting, task):
                     count, size = count + len(documents), size + documents["text"].nbytes
                     if count > MAX_EXAMPLES or size > MAX_CHARACTERS:
                         raise WebmillError(
@@ -52,17 +52,23 @@ def read_examples(_: pa.Table, task: Task) -> None:
     task.emit(DISCOVERED, urgent([Request(url, Kind.EXAMPLE) for url in addresses], task))
 
 
-def _documents(location: str, setting: str) -> Iterator[pa.Table]:
-    settings, found = ReadSettings.model_validate({}), False
-    reader = Reader(settings, lambda *_: None)
-    try:
-        for batch in reader.cut(list_pieces(location, "", 0, "", settings, lambda *_: None)):
-            yield (documents := reader.parse(batch))
-            found |= bool(len(documents))
-    except WebmillError as error:
-        raise WebmillError(f"{setting}: {error}") from None
-    if not found:
-        raise WebmillError(f"{setting}: {location} holds no document")
+def _documents(location: str, setting: str, task: Task) -> Iterator[pa.Table]:
+    """Records may have the usual columns, those of the sources, or a text with no id."""
+    faults = []
+    for columns in dict.fromkeys(["", task.settings(ReadSettings).columns, "id=text,text=text"]):
+        settings, found = ReadSettings.model_validate({"columns": columns}), 0
+        reader = Reader(settings, lambda *_: None)
+        try:
+            for batch in reader.cut(list_pieces(location, "", 0, "", settings, lambda *_: None)):
+                yield (documents := reader.parse(batch))
+                found += len(documents)
+        except WebmillError as error:
+            faults.append(str(error))
+        else:
+            faults += [f"{location} holds no document"] * (not found)
+        if found:
+            return
+    raise WebmillError(f"{setting}: {faults[0]}")
 
 
 def emit_examples(pages: pa.Table, task: Task, is_counter: bool = False) -> None:

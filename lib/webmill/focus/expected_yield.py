@@ -9,7 +9,7 @@ import numpy as np
 from webmill.focus.evidence import Evidence
 from webmill.kernel import Array
 
-# Chosen on ten of the 20 Newsgroups. Halving or doubling one costs about a tenth more queries.
+# Chosen on ten of the 20 Newsgroups.
 TOPIC_PER_ROOT = 17  # of n results, 17 sqrt(n) are taken to be on the topic, and at most half
 STEEPNESS = 4  # of a page's chance to be on the topic, around that rank
 FEEDBACK, PASSES = 1.5, 3

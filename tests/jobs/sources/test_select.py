@@ -54,3 +54,8 @@ def test_examples_are_weighed_against_the_source_and_an_edit_of_them_reads_it_ag
 def test_no_example_is_fetched_without_a_crawl(tmp_path):
     with pytest.raises(WebmillError, match="only a crawl fetches"):
         selected(tmp_path, examples="http://127.0.0.1:9/")
+
+
+def test_examples_need_no_ids(tmp_path):
+    examples = write_jsonl(tmp_path / "examples.jsonl", [{"text": "Gears\nand a shaft"}])
+    assert selected(tmp_path, examples=[examples])[0] == ["3"]
