@@ -34,7 +34,8 @@ def rows(table):
     return [tuple(row.values()) for row in table.to_pylist()]
 
 
-def test_the_tables_equal_what_is_worked_out_on_the_spot(tmp_path):
+def test_the_tables_equal_what_is_worked_out_on_the_spot(tmp_path, monkeypatch):
+    monkeypatch.setattr("webmill_jobs.graph.related.PAGES_IN_PART", 2)
     source = small_web(tmp_path)
     full = build(source, tmp_path / "full", only=JOBS, settings=SMALL)
     bare = build(source, tmp_path / "bare", only="copies")
@@ -45,6 +46,10 @@ def test_the_tables_equal_what_is_worked_out_on_the_spot(tmp_path):
         listed = f"select related, score from related where id = '{A}2' and measure = '{measure}'"
         found = bare.related(f"{A}2", measure=measure).select(["id", "score"])
         assert rows(full.sql(f"{listed} order by rank")) == rows(found) != []
+
+    pages = bare.table("pages")["id"].to_pylist()
+    amsler = full.sql("select * from related where measure = 'amsler'")
+    assert len(amsler) == sum(len(bare.related(page)) for page in pages)
 
     assert rows(bare.host_links()) == [
         ("a.test", "b.test", 1),
