@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import Column, buffers, encode, first_rows, offsets_of, owners
+from webmill.arrays import Column, buffers, encode, first_rows, group_into_lists, offsets_of, owners
 from webmill.html.boxes import BOX
 from webmill.kernel import Array
 from webmill.layout.trees import parents_and_ends
@@ -54,6 +54,10 @@ class Forest:
         """For each box, their sum over the earlier boxes of its page."""
         sums = offsets_of(values)
         return np.asarray(sums[:-1] - sums[self.page_offsets[self.pages]])
+
+    def by_page(self, values: pa.Array, rows: Array) -> pa.Array:
+        """The values of some boxes, whose rows come page by page, as a list for each page."""
+        return group_into_lists(values.take(rows), self.pages[rows], len(self.page_offsets) - 1)
 
     def pages_with(self, keys: Array, counted: Array | None = None) -> Array:
         """For each box, how many of the counted pages have a box with its key."""

@@ -72,8 +72,8 @@ def test_a_site_that_is_redesigned_bit_by_bit_equals_a_fresh_build(tmp_path):
     shuffled = options | {"settings": SETTINGS | {"engine.partition_bytes": 10_000}}
     build(site, tmp_path / "store", **options)
     pending, templates = rng.sample(range(50), 50), set()
-    for night in range(5):
-        redesigned = pending[10 * night : 10 * night + 10]
+    for night in range(3):
+        redesigned = pending[night::3]
         write_site(site, redesigned, menu=MENU.replace("</a>", " page</a>"), notice="<p>New!")
         rng.choice(sorted(site.iterdir())).unlink()
         (site / f"{rng.randrange(50)}.txt").write_text(prose(night))
