@@ -7,7 +7,7 @@ from webmill.arrays import Column, encode
 from webmill.graph.matrix import batches, ends_of, tally, without
 from webmill.graph.settings import NoiseSettings
 from webmill.graph.sites import folders_above
-from webmill.graph.standing import centres_of, surplus_trust
+from webmill.graph.standing import centre_of, surplus_trust
 from webmill.kernel import Array
 
 REASONS = [None, "mutual reinforcement", "abnormal support", "link alliance"]
@@ -73,8 +73,8 @@ def _are_established(links: csr_array, across: csr_array, sites: Array, is_allie
 
     An alliance's sites are not spared: one link from a trusted page can lift so small a site.
     """
-    if not len(centres := centres_of(across, sites)):
+    if (centre := centre_of(across, sites)) is None:
         return np.zeros(across.nnz, bool)
-    surplus, (sources, targets) = surplus_trust(links, sites, centres), ends_of(across)
+    surplus, (sources, targets) = surplus_trust(links, sites, centre), ends_of(across)
     is_on_trusted_site = (np.bincount(sites, surplus) >= 0)[sites]
     return np.asarray((surplus >= 0)[targets] | (is_on_trusted_site[sources] & ~is_allied))

@@ -16,13 +16,12 @@ from webmill.kernel import Array
 
 PAGES_PER_VOTE = 50  # a page that links to another site speaks for this many of its own site
 MIN_FOLLOWING, MIN_FOLLOWING_SHARE = 500, 0.25  # of the pages; a smaller one could be a farm's
-MAX_CENTRES, RIVAL_SHARE = 3, 0.75  # of the largest following, so that no near tie decides
 # Jumps keep 15% of all trust in the centre, so an ordinary page has up to 0.85 of its PageRank.
 MIN_TRUST = 0.7
 
 
-def centres_of(across: csr_array, sites: Array) -> Array:
-    """The sites with the largest following, if it is large, given the links between sites.
+def centre_of(across: csr_array, sites: Array) -> int | None:
+    """The site with the largest following, if it is large, given the links between sites.
 
     A site's following is the pages that its in-links speak for, on their sites and on its own.
     """
@@ -32,14 +31,11 @@ def centres_of(across: csr_array, sites: Array) -> Array:
     spoken_for = PAGES_PER_VOTE * votes.data.astype(np.int64)
     following = np.bincount(votes.col, np.minimum(sizes[votes.row], spoken_for), len(sizes))
     following += np.minimum(sizes, np.bincount(votes.col, spoken_for, len(sizes)))
-    least = max(MIN_FOLLOWING, MIN_FOLLOWING_SHARE * len(sites), RIVAL_SHARE * following.max())
-    best = np.argsort(-following, kind="stable")[:MAX_CENTRES]
-    return best[following[best] >= least]
+    is_large = following.max() >= max(MIN_FOLLOWING, MIN_FOLLOWING_SHARE * len(sites))
+    return int(following.argmax()) if is_large else None
 
 
-def surplus_trust(links: csr_array, sites: Array, centres: Array) -> Array:
+def surplus_trust(links: csr_array, sites: Array, centre: int) -> Array:
     """Each page's trust, less what its PageRank calls for."""
     rank = partial(pagerank, as_graph(links), damping=0.85, tolerance=1e-6, max_iterations=100)
-    viewpoints = (np.flatnonzero(sites == centre) for centre in centres)
-    trust = sum(rank(chosen=pages).ranks for pages in viewpoints)
-    return np.asarray(trust / len(centres) - MIN_TRUST * rank().ranks)
+    return np.asarray(rank(chosen=np.flatnonzero(sites == centre)).ranks - MIN_TRUST * rank().ranks)
