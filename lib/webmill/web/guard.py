@@ -24,8 +24,9 @@ HEADERS = [
     (b"content-security-policy", POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
-    (b"cache-control", b"private, no-cache"),
+    (b"vary", b"Origin"),  # or a script kept from our own page would fail the box on another
 ]
+KEPT, ASKED_AGAIN = b"max-age=600", b"private, no-cache"
 NEEDS_TOKEN = "this needs the token: open the link that webmill serve printed when it started"
 WRONG_HOST = "This server does not answer to that host name. Start it with --url or --allow-host.\n"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
@@ -50,9 +51,10 @@ class Guard:
             return
         if scope["method"] == "HEAD":  # FastAPI knows none, and the server leaves out the body
             scope = {**scope, "method": "GET"}
-        request, send = Request(scope), _with_headers(send)
+        request = Request(scope)
         request.state.root_path = scope.get("root_path", "")  # routing to /static changes it
         request.state.collection = self._live.collection
+        send = _with_headers(send, KEPT if _is_static(request) else ASKED_AGAIN)
         if early := self._admit(request):
             await early(scope, receive, send)
             return
@@ -93,8 +95,7 @@ class Guard:
 
     def _is_closed_to(self, request: Request) -> bool:
         is_open = request.state.has_token or self._options.public
-        is_style = path_of(request).startswith("/static/")
-        return request.state.collection.is_private and not (is_open or is_style)
+        return request.state.collection.is_private and not (is_open or _is_static(request))
 
     def _remember_token(self, request: Request, cookie: str) -> Response:
         """Move it from a browser's address, which people copy, into a cookie."""
@@ -109,15 +110,20 @@ class Guard:
         return response
 
 
+def _is_static(request: Request) -> bool:
+    """A style or a script, which tells nothing of the store."""
+    return path_of(request).startswith("/static/")
+
+
 def _name_of(given: str) -> str:
     host = HOST.fullmatch(given.lower())
     return host[1] or host[2] if host else given.lower()
 
 
-def _with_headers(send: Send) -> Send:
+def _with_headers(send: Send, caching: bytes) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
-            message["headers"] = [*message["headers"], *HEADERS]
+            message["headers"] = [*message["headers"], *HEADERS, (b"cache-control", caching)]
         await send(message)
 
     return sending
