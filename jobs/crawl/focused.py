@@ -31,6 +31,7 @@ from .topic import DESCRIBE, MODEL, open_topic
 
 # A round is a fifth of the crawl so far, so that few are needed and early ones stay exact.
 FIRST_ROUND, GROWTH, LARGEST_ROUND = 24, 5, 5000
+FORGIVEN = 50  # off-topic pages for each on the topic, so that a stray one prolongs a crawl little
 
 
 def score_responses(responses: pa.Table, task: Task) -> pa.Table:
@@ -147,8 +148,9 @@ class Focused(Selective):
         size = self.run.settings(CrawlSettings).round_pages or size
         has_patience = self._misses < self._settings.patience
         yield from self.choose(CHOOSE, size=size * has_patience)
-        self._pages += self.counted["_pages"]
-        self._misses = 0 if self.counted["_relevant"] else self._misses + self.counted["_pages"]
+        pages, relevant = self.counted["_pages"], self.counted["_relevant"]
+        self._pages += pages
+        self._misses = max(self._misses + pages - relevant - FORGIVEN * relevant, 0)
 
     def refill(self) -> Refill:
         yield from self.steer()

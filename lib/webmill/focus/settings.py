@@ -55,7 +55,8 @@ class FocusSettings(Section):
     """How many off-topic pages in a row may lie between a seed or a page on the topic, and the
     next."""
     patience: int = Field(300, ge=1)
-    """Stop after fetching this many pages in a row that are off the topic."""
+    """Stop after fetching this many pages off the topic. Each on the topic makes up for 50 of the
+    earlier ones."""
     agents: int = Field(20, ge=1)
     """For `arachnid`, the agents that start from each seed."""
 

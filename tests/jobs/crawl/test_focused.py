@@ -83,6 +83,21 @@ def test_patience_ends_a_crawl_that_finds_nothing_more(tmp_path):
     assert len(done.pages) == len(site.paths) - 1 < 12
 
 
+def test_a_stray_page_on_the_topic_prolongs_a_crawl_only_so_far(tmp_path):
+    def numbered(visit):
+        return page(f"{RYE if visit.path.endswith('00') else OTHER} {visit.path}")
+
+    links = "".join(f"<a href=/{number}>link</a>" for number in range(1, 1000))
+    with Site({"/": links, "/robots.txt": "", "*": numbered}) as site:
+        done = crawl_with(
+            site.url(),
+            tmp_path,
+            focus={"words": "rye", "patience": 150, "keep": "all"},
+            crawl={"connections": 8},
+        )
+    assert 150 < len(done.pages) < 700
+
+
 def test_examples_may_be_urls_elsewhere_and_widen_no_scope(tmp_path):
     there = {"/moved": Reply(status=302, headers={"Location": "/e"}), "/e": page(RYE, "/secret")}
     with Site(topic_site()) as site, Site(there) as other:
