@@ -18,7 +18,7 @@ class Progress(Watcher):
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._bars = rich.progress.Progress(
             rich.progress.SpinnerColumn(finished_text="✓"),
-            rich.progress.TextColumn("{task.description:9}", markup=False),
+            rich.progress.TextColumn("{task.description:10}", markup=False),
             rich.progress.BarColumn(),
             rich.progress.MofNCompleteColumn(),
             rich.progress.TimeElapsedColumn(),
@@ -67,5 +67,5 @@ def _describe(report: JobReport) -> list[str]:
     details = [f"skipped {count:,}: {reason}" for reason, count in report.skipped.items()]
     if not (facts or details or report.notes):
         return []
-    headline = f"{report.job:9}{report.seconds:7.1f} s  {', '.join(facts) or 'no rows'}"
-    return [headline, *(f"{'':20}{detail}" for detail in details + report.notes)]
+    headline = f"{report.job:10}{report.seconds:7.1f} s  {', '.join(facts) or 'no rows'}"
+    return [headline, *(f"{'':21}{detail}" for detail in details + report.notes)]
