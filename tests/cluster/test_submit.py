@@ -196,6 +196,9 @@ def test_a_serverless_crawl_without_a_network_is_refused(bucket):
         (SITE, "s3://abc/s", {"submit.to": "hadoop"}, "cannot submit to 'hadoop'"),
         (SITE, "store", {}, "cannot reach a local store"),
         (ROOT / "sample_data", "s3://abc/s", {}, "copy it to S3"),
+        (SITE, "s3://abc/s", {"categories.labels": "a.csv"}, r"a\.csv: .* in categories\.labels"),
+        (SITE, "s3://abc/s", {"focus.examples": [SITE, "mine"]}, r"mine: .* in focus\.examples"),
+        (SITE, "s3://abc/s", {"crawl.ca_file": "/ca.pem"}, r"machines lack /ca\.pem"),
         (SITE, "s3://abc", {}, "is in the store"),
         (SITE, "s3://abc/s", {"submit.staging": "s3://abc/a,b"}, "only letters"),
         (SITE, "s3://abc/s", {"spark.conf": ["a=" + "b" * 10_000]}, "at most 10240"),
@@ -206,6 +209,17 @@ def test_a_serverless_crawl_without_a_network_is_refused(bucket):
 def test_what_cannot_work_is_refused_at_once(source, store, settings, complaint):
     with pytest.raises(UsageError, match=complaint):
         submit(source, store, settings={"submit.to": "emr"} | settings, dry_run=True)
+
+
+def test_a_local_file_that_the_store_remembers_is_refused_until_it_is_replaced(bucket):
+    with writing(Folder(f"{bucket}/s")) as writer:
+        remembered = {"categories.labels": "/home/labels.csv"}
+        writer.commit(Snapshot(sources=[Source(SITE, None)], settings=remembered))
+    with pytest.raises(UsageError, match=r"cannot reach /home/labels\.csv"):
+        to_emr(bucket)
+    assert Folder(bucket).names("") == ["s"]
+    to_emr(bucket, settings={"categories.labels": f"{bucket}/labels.csv"}, detach=True)
+    assert f"{bucket}/labels.csv" in staged(bucket).open("settings.toml").read().decode()
 
 
 def test_missing_credentials_get_the_remedy(bucket, monkeypatch):

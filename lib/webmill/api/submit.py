@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 from webmill.api.run_request import RunRequest
-from webmill.api.settings import PathLike, dotted
+from webmill.api.settings import PATH_KEYS, PathLike, Settings, dotted
 from webmill.cluster.bundle import SETTINGS, Bundle, requirements_of_jobs
 from webmill.cluster.emr import EmrCluster, EmrStep
 from webmill.cluster.follow import start_and_follow
@@ -77,6 +78,7 @@ def plan(request: RunRequest, on_failure: str | None = None) -> Target:
     kind = _kind(submit)
     if submit.on_aws:
         _check_reach(request, request.new_sources, request.also)
+        _check_named_files(request.settings)
         if spark.master or spark.python:
             raise UsageError(
                 "EMR has its own master and Python: unset spark.master and spark.python"
@@ -115,6 +117,7 @@ def check(request: RunRequest, target: Target) -> None:
         s3.client()  # without boto3, say so before anything else
         locations = [source.location for source in request.sources]
         _check_reach(request, locations, request.in_effect.store.also)
+        _check_named_files(request.in_effect)
         if request.reaches_the_web and request.credentials and not target.submit.secret:
             raise UsageError(
                 f"the crawl needs {', '.join(request.credentials)}: keep them in a Secrets "
@@ -146,6 +149,21 @@ def _check_reach(request: RunRequest, sources: list[str], also: list[str]) -> No
                 f"the store would remember {job}, which EMR cannot keep: name it with --only, or "
                 "register it by entry point"
             )
+
+
+def _check_named_files(settings: Settings) -> None:
+    """Like sources, these are not shipped: the store remembers them, to read them at every run."""
+    for key in PATH_KEYS:
+        named = attrgetter(key)(settings)
+        for path in filter(None, named if isinstance(named, list) else [named]):
+            if key == "crawl.ca_file":
+                if not (settings.submit.cluster or settings.submit.application):
+                    raise UsageError(
+                        f"EMR's machines lack {path} ({key}): name a submit.cluster or a "
+                        "submit.application whose machines have it"
+                    )
+            elif "://" not in path:
+                raise UsageError(f"EMR cannot reach {path}: copy it to S3, and name it in {key}")
 
 
 def _staging(submit: SubmitSettings, store: Folder) -> Folder:
