@@ -19,7 +19,7 @@ PAIRS = Table(
 
 def as_pairs(chances: pa.Table, task: Task) -> dict[str, pa.Array]:
     chances = outside_directory(chances, "id", task)
-    chances = chances.filter(~pc.field("id").isin(task.read(LABELS.only("id"))["id"]))
+    chances = chances.filter(pc.invert(pc.is_in(chances["id"], task.read(LABELS.only("id"))["id"])))
     (categories, offsets), scores = flatten(chances["categories"]), flatten(chances["scores"])[0]
     return {"id": chances["id"].take(owners(offsets)), "category": categories, "score": scores}
 

@@ -66,7 +66,9 @@ def plan(run: Run) -> Plan:
     if not (settings.has_examples(directory) or settings.taxonomy):
         return
     if not run.has(SEGMENTS):
-        raise UsageError("categories needs a store's segments: use webmill run")
+        raise UsageError(
+            "categories needs a store's pages: use webmill run SOURCE --only categories"
+        )
     by_names = settings.goes_by_names(directory)
     run.bind(tables.CATEGORY_NAMES, run.parts(tables.GIVEN_NAMES))
     yield from labels.find_labels(run, directory, by_names=by_names)
@@ -92,7 +94,10 @@ def learn(run: Run, settings: CategorySettings, directory: str) -> Plan:
         fields = sorted(method.text.indexing.fields)
         yield from mentions.gather_mentions(run, fields, directory)
         yield text.DESCRIBE.using(fields=fields)
-        _note_accuracy(run, "by the pages themselves", (yield text.TRAIN))
+        trained = yield text.TRAIN
+        _note_accuracy(run, "by the pages themselves", trained)
+        if not trained["_tested"]:
+            run.note("the scores are not calibrated: label two pages or more in each category")
         yield text.APPLY
     if method.links and run.rows(LINKS):
         yield links.NUMBER.using(directory=directory, keeps_outer=method.links.follows_links_out)
@@ -102,7 +107,7 @@ def learn(run: Run, settings: CategorySettings, directory: str) -> Plan:
         if (weighed := (yield links.WEIGH))["_believed"]:
             _note_accuracy(run, "with their links", weighed)
         else:
-            run.note("links did no better on those, and were not used")
+            run.note("links did no better on held-out examples, and were not used")
     elif not method.text:
         run.note(f"{settings.method} files pages by their links, and there are none")
 

@@ -20,7 +20,6 @@ from webmill.kernel import Array
 from webmill.sources.columns import column_name
 
 MAX_CATEGORIES = 50_000
-FEWEST_EXAMPLES = 1000
 
 HEADS = PAGES.only("id", "url", "title")
 LISTS = replace(LINKS.only("source", "target", "anchor"), name="directory_links", scratch=True)
@@ -126,7 +125,12 @@ def find_labels(run: Run, directory: str, *, by_names: bool) -> Plan:
     if run.rows(GIVEN_LABELS) or run.rows(LISTS):
         yield SPELL.using(directory=directory)
     yield MATCH
+    limit = min(run.settings(CategorySettings).max_examples, _examples_that_fit(run))
+    yield GATHER.using(by_names=by_names, max_examples=limit)
+
+
+def _examples_that_fit(run: Run) -> int:
+    """In whole thousands, so that the sample does not move with each change in a file's size."""
     # One task learns, and takes about four times the room of its examples' terms.
     room = 0.6 * run.settings(EngineSettings).task_bytes * run.rows(TERMS) / max(run.size(TERMS), 1)
-    limit = min(run.settings(CategorySettings).max_examples, max(int(room), FEWEST_EXAMPLES))
-    yield GATHER.using(by_names=by_names, max_examples=limit)
+    return max(int(room) // 1000, 1) * 1000

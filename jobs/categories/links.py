@@ -18,10 +18,9 @@ EDGES = Table("category_edges", {"source": pa.int32(), "target": pa.int64()}, sc
 
 
 def number_links(links: pa.Table, task: Task) -> dict[str, Array]:
-    links = usable(
-        links if task.params["keeps_outer"] else links.filter(links["is_internal"]), task
-    )
-    links = links.group_by(["source", "target"], use_threads=False).aggregate([])
+    if not task.params["keeps_outer"]:
+        links = links.filter(links["is_internal"])
+    links = usable(links, task).group_by(["source", "target"], use_threads=False).aggregate([])
     ids, ends = task.read(IDS)["id"].combine_chunks(), {}
     for end in EDGES.columns:
         codes, names = encode(links[end])
@@ -43,9 +42,8 @@ def weigh_links(edges: pa.Table, task: Task) -> pa.Table:
     targets[targets < 0] = len(ids) + codes
     links = link_matrix(numbers(edges["source"]), targets, len(ids) + len(outer))
     by_text = task.read(CHANCES)
-    text = as_matrix(
-        pa.concat_tables([by_text, task.read(HELD_OUT)]), ids, len(examples.categories)
-    )
+    scored = pa.concat_tables([by_text, task.read(HELD_OUT)])
+    text = as_matrix(scored, ids, len(examples.categories))
     linker = method_of(task.settings(CategorySettings)).links
     assert linker is not None
     verdict = file_by_links(linker, links, examples, find_sorted(examples.ids, ids), text)

@@ -53,11 +53,10 @@ def entries(links: pa.Table, task: Task) -> dict[str, Column]:
 
 
 def links_of_entries(links: pa.Table, task: Task) -> pa.Table:
-    sources = (links := usable(links.filter(links["is_internal"]), task))["source"]
-    is_entry = pc.or_(
-        pc.is_in(sources, task.read(ENTRIES)["id"]), pc.match_substring_regex(sources, FRONT_PAGE)
-    )
-    return (links := links.filter(is_entry)).filter(stays_on_site(links))
+    links = usable(links.filter(links["is_internal"]), task)
+    is_front_page = pc.match_substring_regex(links["source"], FRONT_PAGE)
+    links = links.filter(pc.or_(is_front_page, pc.is_in(links["source"], task.read(ENTRIES)["id"])))
+    return links.filter(stays_on_site(links))
 
 
 def linked_texts(links: pa.Table, task: Task) -> dict[str, Column]:

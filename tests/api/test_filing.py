@@ -104,6 +104,13 @@ def test_a_catalogue_replaces_only_an_earlier_one(collection, tmp_path, monkeypa
         collection.write_catalogue(other)
 
 
+def test_a_catalogue_in_a_subfolder_does_not_make_its_parent_one(collection, tmp_path):
+    count = collection.write_catalogue(tmp_path / "public")
+    with pytest.raises(WebmillError, match="no catalogue"):
+        collection.write_catalogue(tmp_path)
+    assert len(list((tmp_path / "public").rglob("*.html"))) == count
+
+
 def test_eval_scores_the_pages_that_were_no_examples(collection, folder):
     truth = {f"p{n}": SUBJECTS[n % 3] for n in range(58, 70)} | {"p60": "mills", "gone": "mills"}
     (labels := folder / "test.csv").write_text("".join(f"{a},{b}\n" for a, b in truth.items()))
@@ -113,6 +120,12 @@ def test_eval_scores_the_pages_that_were_no_examples(collection, folder):
     assert lines[-1][1:] == ["10", "0.9000", f"{(6 / 7 + 1 + 6 / 7) / 3:.4f}", "0.9000"]
     assert "2 pages that are examples" in done.stderr
     assert "1 pages that are not there" in done.stderr
+
+
+def test_labels_of_other_pages_cannot_be_scored(collection, tmp_path):
+    (labels := tmp_path / "test.csv").write_text("id,category\ngone,mills\n")
+    with pytest.raises(WebmillError, match=r"has no page of .* such as gone"):
+        collection.score_categories(labels)
 
 
 def test_a_store_without_categories_says_how_to_get_them(tmp_path, in_process):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -24,6 +23,7 @@ from webmill.html.parser import Pages, UnreadableError
 from webmill.index.forward import count_terms
 from webmill.index.spans import analyse_pages
 from webmill.index.tables import PAGES
+from webmill.section import located
 from webmill.sources.files import read_head, reading
 from webmill.sources.formats import PAGE_TYPES, SNIFFED_BYTES, format_by_content, format_of
 from webmill.table import STRING
@@ -104,13 +104,10 @@ def read_document(document: PathLike | bytes, settings: Settings) -> pa.Table:
         from webmill.crawl.single import fetch_page
 
         response = fetch_page(urls.seed_url(name), settings.crawl)
-        url, body, media_type = (
-            response.request.url,
-            response.body or b"",
-            response.content_type or "",
-        )
+        url, body = response.request.url, response.body or b""
+        media_type = response.content_type or ""
     else:
-        with reading(name := os.fspath(Path(name).expanduser()) if "://" not in name else name):
+        with reading(name := located(name)):
             body = read_head(name, settings.read.max_bytes + 1)
         media_type = _media_type(name, body, format_of(name))
     if not url and len(body) > settings.read.max_bytes:

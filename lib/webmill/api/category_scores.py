@@ -24,7 +24,8 @@ def score_categories(view: View, hierarchy: Hierarchy, path: str) -> FilingScore
     truth, filed = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
     for page, category in zip(ids.to_pylist(), categories.to_pylist(), strict=True):
         truth[page] |= {hierarchy.canonical(category)} - {NO_CATEGORY}
-    for row in view.read(CATEGORIES).filter(pc.field("id").isin(ids)).to_pylist():
+    placed = view.read(CATEGORIES)
+    for row in placed.filter(pc.is_in(placed["id"], ids)).to_pylist():
         filed[row["id"]].append(row["category"])
     examples = truth.keys() & set(view.read(LABELS.only("id"))["id"].to_pylist())
     if not (tested := truth.keys() - examples):

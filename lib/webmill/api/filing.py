@@ -58,8 +58,13 @@ class Filing(Reader):
 
         if "://" in os.fspath(folder):
             raise UsageError(f"a catalogue is written to a local folder, not to {folder}")
+        if k is not None and k < 1:
+            raise UsageError("k must be at least 1")
         read = self._ask(lambda view: (view.opened(_open_catalogue), _summaries(view)))
-        return write_site(*read, Path(folder).expanduser(), title, k)
+        try:
+            return write_site(*read, Path(folder).expanduser(), title, k)
+        except OSError as error:
+            raise WebmillError(f"cannot write a catalogue in {folder}: {error.strerror}") from None
 
     def score_categories(self, labels: PathLike) -> FilingScores:
         """Micro and macro F1 and the confusions, on labels that the store was not given."""

@@ -17,6 +17,9 @@ from webmill.table import STRING
 
 WORD = ""
 """The field of the main text."""
+CONSTANT = "constant"
+"""A field with one feature that every page has, whose weight is a linear classifier's bias."""
+BIAS = f"{CONSTANT}:"
 
 
 @dataclass(frozen=True)

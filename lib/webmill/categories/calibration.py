@@ -54,9 +54,7 @@ class Calibration(NamedTuple):
         solvable = is_true.any(axis=1)
         targets = is_true[solvable] / is_true[solvable].sum(axis=1, keepdims=True)
         weights = _regress(held_out.evidence[solvable], is_open[solvable], targets, trust)
-        if (
-            len(weights) == 1
-        ):  # the method's own order stands, even if the examples speak against it
+        if len(weights) == 1:  # a method's own order stands, even if the examples speak against it
             weights = np.maximum(weights, SMALLEST)
         traits = _traits(held_out, weights)[1][is_open]
         curve = logistic_regression(traits, is_true[is_open], FIRST_CURVE)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import Column, encode, find_sorted, flatten, join, numbers, offsets_of, ranges
-from webmill.categories.bags import WORD, Bags
+from webmill.categories.bags import CONSTANT, WORD, Bags
 from webmill.categories.sparse import matrix, ones, only, placed, scaled_rows, tally
 from webmill.index.addresses import address_words
 from webmill.index.spans import Segment, analyse_pages, analyse_segment, whole_spans
@@ -17,8 +17,6 @@ from webmill.table import STRING
 from webmill.text.fields import Field
 from webmill.text.settings import TextSettings
 
-CONSTANT = "constant"
-"""A field with one feature that every page has, whose weight is a linear classifier's bias."""
 FROM_TEXT = frozenset({"heading", "opening", "phrase"})
 OPENING_WORDS = 50  # a first paragraph, however the page marks its paragraphs
 DEEPEST_PATH = 6
@@ -60,14 +58,14 @@ def _fields(evidence: Evidence, fields: Collection[str], settings: TextSettings)
         yield analysed("title", pages["title"], everyone)
     # A file's path is left out: it tells where the user put the file, and not what it is about.
     urls = pc.if_else(pc.starts_with(pages["url"], "http"), pages["url"], None)
-    if "url" in fields and urls.null_count < len(urls):
+    has_urls = urls.null_count < len(urls)
+    if "url" in fields and has_urls:
         paths = address_words(pa.table({"id": urls, "url": urls}))
         yield analysed("url", pc.replace_substring_regex(paths, r"\d+", " 0 "), everyone)
-    if "host" in fields and urls.null_count < len(urls):
-        yield analysed(
-            "host", pc.replace_substring_regex(urls, r"^\w+://([^/:]*).*", r"\1"), everyone
-        )
-    if "shape" in fields and urls.null_count < len(urls):
+    if "host" in fields and has_urls:
+        hosts = pc.replace_substring_regex(urls, r"^\w+://([^/:]*).*", r"\1")
+        yield analysed("host", hosts, everyone)
+    if "shape" in fields and has_urls:
         yield from (_values("shape", shapes) for shapes in _shapes(urls))
     for field in ("anchor", "linked"):
         mentions = evidence.mentions.filter(pc.field("field") == field)
@@ -104,10 +102,8 @@ def _from_text(segment: Segment, fields: Collection[str]) -> Iterator[Bags]:
     first, end, page, field = segment.spans[segment.spans[:, 3] != Field.TEMPLATE].T
     tokens, owner = ranges(first, end - first), np.repeat(page, end - first)
     terms = segment.term_of_spelling[segment.tokens.spelling[tokens]]
-    field, shape = (
-        np.repeat(field.astype(np.int8), end - first),
-        (len(segment.pages), len(segment.terms)),
-    )
+    field = np.repeat(field.astype(np.int8), end - first)
+    shape = len(segment.pages), len(segment.terms)
     in_main = np.flatnonzero(field == Field.MAIN)
     starts = offsets_of(np.bincount(owner[in_main], minlength=shape[0]))
     chosen = {

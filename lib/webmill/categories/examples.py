@@ -66,10 +66,9 @@ def _even_sample(categories: Array, hashes: Array, limit: int) -> Array:
     """The same share of each category, and at least one of it."""
     order = np.lexsort((hashes, categories))
     ordered = categories[order]
-    places = (np.arange(len(order)) - np.searchsorted(ordered, ordered)) / np.bincount(ordered)[
-        ordered
-    ]
-    return np.sort(order[np.argsort(places, kind="stable")[:limit]])
+    places = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    shares = places / np.bincount(ordered)[ordered]
+    return np.sort(order[np.argsort(shares, kind="stable")[:limit]])
 
 
 def _divides(tie: Array, examples: Array) -> bool:

@@ -38,23 +38,16 @@ def file_pages(
     if not settings.per_category:
         is_kept &= (np.arange(len(page)) == offsets[page]) | (scores >= settings.further_threshold)
     is_real = numbers(pc.not_equal(categories, NO_CATEGORY))[numbers(numbered)]
-    kept = np.flatnonzero(is_kept & is_real & is_real[offsets[page]])
+    belongs_somewhere = is_real[offsets[page]]  # by its best candidate
+    kept = np.flatnonzero(is_kept & is_real & belongs_somewhere)
     labels = labels.filter(pc.field("category") != NO_CATEGORY)
-    rows = pa.concat_tables(
-        [
-            _rows(
-                chances["id"].take(page[kept]),
-                categories.take(numbered.take(kept)),
-                scores[kept],
-                False,
-            ),
-            _rows(labels["id"], labels["category"], np.ones(len(labels)), True),
-        ]
-    )
-    return rows.sort_by([("id", "ascending"), ("rank", "ascending")])
+    ids, chosen = chances["id"].take(page[kept]), categories.take(numbered.take(kept))
+    filed = _rows(ids, chosen, scores[kept], are_labelled=False)
+    given = _rows(labels["id"], labels["category"], np.ones(len(labels)), are_labelled=True)
+    return pa.concat_tables([filed, given]).sort_by([("id", "ascending"), ("rank", "ascending")])
 
 
-def _rows(ids: Column, categories: Column, scores: Array, are_labelled: bool) -> pa.Table:
+def _rows(ids: Column, categories: Column, scores: Array, *, are_labelled: bool) -> pa.Table:
     pages = encode(ids)[0]
     ranks = np.arange(len(pages)) - np.searchsorted(pages, pages) + 1
     labelled = np.full(len(pages), are_labelled)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, Self
@@ -119,23 +119,23 @@ class Hierarchy:
 
     def below(self, category: str) -> set[str]:
         """The category and all its descendants."""
-        found, newest = set(), {category}
-        while newest:
-            found |= newest
-            newest = {c.category for one in newest for c in self._children.get(one, ())} - found
-        return found
+        return _reached(category, lambda one: (c.category for c in self._children.get(one, ())))
 
     def above(self, category: str) -> set[str]:
         """The category and all its ancestors."""
-        found, newest = set(), {category}
-        while newest:
-            found |= newest
-            newest = {parent for one in newest for parent in self._parents.get(one, ())} - found
-        return found - {ROOT}
+        return _reached(category, lambda one: self._parents.get(one, ())) - {ROOT}
 
     def _join(self, parent: str, child: Child) -> None:
         self._children[parent].add(child)
         self._parents[child.category].add(parent)
+
+
+def _reached(start: str, next_to: Callable[[str], Iterable[str]]) -> set[str]:
+    found, newest = set(), {start}
+    while newest:
+        found |= newest
+        newest = {other for one in newest for other in next_to(one)} - found
+    return found
 
 
 def _cycle(categories: Iterable[str]) -> WebmillError:

@@ -8,10 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from webmill.categories.bags import BIAS
 from webmill.categories.calibration import CANDIDATES, Candidates
 from webmill.categories.model import Matrices, Model, as_row
 from webmill.categories.results import Reason
-from webmill.categories.sparse import best, frequencies, heaviest, products, with_values
+from webmill.categories.sparse import (
+    best,
+    frequencies,
+    heaviest,
+    products,
+    row_batches,
+    with_values,
+)
 from webmill.categories.svm import LANES, fit_lanes
 from webmill.kernel import Array
 
@@ -44,10 +52,10 @@ class Linear:
 
     def candidates(self, model: Model, vectors: csr_array) -> Candidates:
         batches = (products(vectors, model.matrices[name]) for name in ("weights", "likelihoods"))
-        costs, sizes, done, found = model.vector("costs"), vectors.sum(axis=1), 0, []
-        is_unseen = model.vector("examples") == 0
-        for margins, bayes in zip(*batches, strict=True):
-            bayes -= np.outer(sizes[done : (done := done + len(bayes))], costs)
+        costs, is_unseen = model.vector("costs"), model.vector("examples") == 0
+        sizes, found = vectors.sum(axis=1), []
+        for rows, margins, bayes in zip(row_batches(len(sizes), len(costs)), *batches, strict=True):
+            bayes -= np.outer(sizes[rows], costs)
             bayes[:, is_unseen] = bayes.min(axis=1, keepdims=True)
             bayes -= bayes.max(axis=1, keepdims=True)
             columns = best(self.trust[0] * margins + self.trust[1] * bayes, CANDIDATES).columns
@@ -64,7 +72,7 @@ def telling_terms(model: Model, vector: csr_array, category: int) -> list[Reason
     shares = csr_array(model.matrices["weights"][[category]].multiply(vector))
     names = model.features.take(shares.indices).to_pylist()
     pairs = zip(names, shares.data.tolist(), strict=True)
-    return [Reason("term", name, share) for name, share in pairs if not name.endswith(":")]
+    return [Reason("term", name, share) for name, share in pairs if name != BIAS]
 
 
 def _sparse(weights: Array) -> csr_array:

@@ -53,7 +53,6 @@ class Verdict(NamedTuple):
     """For every page, or None if links did not help."""
     tested: int
     right: int
-    right_by_text: int
 
 
 def file_by_links(
@@ -84,7 +83,7 @@ def file_by_links(
         batches = np.array_split(np.arange(count), count // PAGES_AT_ONCE + 1)
         found = map(calibration.chances, judge(knowing(np.arange(len(rows))), batches))
         chances = Best(*map(np.concatenate, zip(*found, strict=True)))
-    return Verdict(chances, len(tested), right, right_by_text)
+    return Verdict(chances, len(tested), right)
 
 
 def _is_better(one: Best, other: Best, truth: csr_array) -> bool:

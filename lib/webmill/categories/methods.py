@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
+import pyarrow.compute as pc
 
-from webmill.categories.bags import WORD, Bags
+from webmill.arrays import numbers, owners
+from webmill.categories.bags import BIAS, CONSTANT, WORD, Bags
 from webmill.categories.calibration import Calibration, Candidates
-from webmill.categories.describing import CONSTANT
 from webmill.categories.examples import Examples
 from webmill.categories.knn import NearestNeighbours
 from webmill.categories.linear import Linear
@@ -58,6 +58,7 @@ class TextMethod:
         vectors = self.indexing.vectors(model, bags)
 
         def attempt(split: tuple[Array, Array]) -> tuple[Model | None, Candidates]:
+            """Only the model of all the examples is kept, which is the one that tests none."""
             learning, testing = split
             learnt = model.adding(self.classifier.fit(vectors[learning], truth[learning]))
             scored = self.classifier.candidates(learnt, vectors[testing])
@@ -67,8 +68,8 @@ class TextMethod:
         models, scored = zip(*in_threads(attempt, splits, min(threads, 2)), strict=True)
         tested, held_out = np.concatenate([some for _, some in splits]), Candidates.joined(scored)
         calibration = Calibration.fit(held_out, truth[tested], self.classifier.trust)
-        numbers = {"trust": as_row(calibration.weights), "curve": as_row(calibration.curve)}
-        return Trained(models[0].adding(numbers), tested, calibration.chances(held_out))
+        fitted = {"trust": as_row(calibration.weights), "curve": as_row(calibration.curve)}
+        return Trained(models[0].adding(fitted), tested, calibration.chances(held_out))
 
     def chances(self, model: Model, bags: Bags) -> Best:
         candidates = self.classifier.candidates(model, self.indexing.vectors(model, bags))
@@ -122,8 +123,9 @@ def descriptions(model: Model, terms: int) -> pa.Table:
     """The rows of `category_terms`."""
     if (weights := model.matrices.get("weights")) is None:
         return CATEGORY_TERMS.empty()
-    top = best(csr_array(only(weights, weights.data > 0)), terms).as_matrix(weights.shape[1])
-    categories = model.categories.take(np.repeat(np.arange(top.shape[0]), np.diff(top.indptr)))
+    is_term = numbers(pc.not_equal(model.features, BIAS))[weights.indices]
+    top = best(only(weights, is_term & (weights.data > 0)), terms).as_matrix(weights.shape[1])
+    categories = model.categories.take(owners(top.indptr))
     return CATEGORY_TERMS.conform(
         {"category": categories, "term": model.features.take(top.indices), "weight": top.data}
     )

@@ -63,9 +63,8 @@ class Perceptron:
         biases, found = model.vector("biases"), []
         for sums in products(vectors, model.matrices["weights"]):
             columns, scores = best(sums + biases, CANDIDATES)
-            found.append(
-                Candidates(columns, scores[..., None]).without(np.count_nonzero(sums, axis=1) == 0)
-            )
+            has_no_term = np.count_nonzero(sums, axis=1) == 0
+            found.append(Candidates(columns, scores[..., None]).without(has_no_term))
         return Candidates.joined(found)
 
     def reasons(self, model: Model, vector: csr_array, category: int) -> list[Reason]:

@@ -67,18 +67,16 @@ class Occurrences:
         yield self._in("linked")
 
     def _counts(self, is_wanted: Array) -> csr_array:
-        counts = renumbered(
-            self._bags.counts, np.where(is_wanted, self._codes, NONE), len(self.terms)
-        )
-        (counts := counts.copy()).sum_duplicates()
+        codes = np.where(is_wanted, self._codes, NONE)
+        counts = renumbered(self._bags.counts, codes, len(self.terms)).copy()
+        counts.sum_duplicates()
         return counts
 
     def _in(self, field: str) -> Array:
         """The field's own count, for every entry of `counts`."""
         entries = ones(self.counts)
-        return np.asarray(
-            (entries + self._counts(self._bags.is_in(field)).multiply(entries)).data - 1
-        )
+        own = self._counts(self._bags.is_in(field)).multiply(entries)
+        return np.asarray((entries + own).data - 1)  # the ones keep a place for each 0
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,8 @@ INSIDE, OUTSIDE = 16, 4
 def prototypes(vectors: csr_array, truth: csr_array) -> csr_array:
     sums = csr_array(csr_array(truth.T) @ vectors)
     members = frequencies(truth)[owners(sums.indptr)]
-    outside = (vectors.sum(axis=0)[sums.indices] - sums.data) / np.maximum(
-        truth.shape[0] - members, 1
-    )
+    others = np.maximum(truth.shape[0] - members, 1)
+    outside = (vectors.sum(axis=0)[sums.indices] - sums.data) / others
     weights = (INSIDE * sums.data / members - OUTSIDE * outside).astype(np.float32)
     return only(with_values(sums, weights), weights > 0)
 
@@ -41,15 +40,11 @@ class Rocchio:
         return {"weights": unit_rows(prototypes(vectors, truth))}
 
     def candidates(self, model: Model, vectors: csr_array) -> Candidates:
-        nearest = (
-            best(batch, CANDIDATES) for batch in products(vectors, model.matrices["weights"])
-        )
-        return Candidates.joined(
-            [
-                Candidates(np.where(cosines > 0, c, NONE), cosines[..., None])
-                for c, cosines in nearest
-            ]
-        )
+        found = []
+        for batch in products(vectors, model.matrices["weights"]):
+            columns, cosines = best(batch, CANDIDATES)
+            found.append(Candidates(np.where(cosines > 0, columns, NONE), cosines[..., None]))
+        return Candidates.joined(found)
 
     def reasons(self, model: Model, vector: csr_array, category: int) -> list[Reason]:
         return telling_terms(model, vector, category)

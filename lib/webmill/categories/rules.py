@@ -61,6 +61,8 @@ class LazyRules:
 
     def mine(self, model: Model, terms: Array) -> Iterator[Rules]:
         """The frequent rules among the examples that have any of these terms, smallest first."""
+        if not len(terms):  # and a model without any terms has no matrix of their holders
+            return
         holders = model.matrices["holders"][terms]
         projected = np.unique(holders.indices)
         least = max(ceil(self.support * len(projected)), 1)

@@ -87,8 +87,9 @@ class CategorySettings(Section):
     """The terms of a page, the best by TF-IDF, from which its rules are mined."""
     rule_size: int = Field(3, ge=1, le=5)
     """The most terms in a rule."""
-    rule_support: float = Field(0.01, ge=0, le=1)
-    """A rule must hold for this share of the examples that have any of those terms."""
+    rule_support: float = Field(0.001, ge=0, le=1)
+    """A rule must hold for this share of the examples that have any of those terms. A larger one
+    loses the rules of rare terms, which say most."""
 
     def has_examples(self, directory: str) -> bool:
         """`directory` is the setting crawl.directory, which labels pages too."""

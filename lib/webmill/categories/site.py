@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment
+from jinja2 import Template
 from xxhash import xxh32_hexdigest
 
 from webmill.categories.catalogue import Catalogue
@@ -16,6 +16,7 @@ from webmill.categories.hierarchy import ROOT, name_of, parent_of
 from webmill.errors import WebmillError
 
 ENTRIES_A_PAGE = 100
+FRONT_PAGE = "index.html"
 MARK = '<!doctype html>\n<meta name="generator" content="webmill catalogue">'
 PLAIN_NAME = re.compile(r"\w([\w -]{0,58}\w)?")
 TEMPLATE = """
@@ -73,14 +74,9 @@ def write_site(
     """Return the number of files. Of what the folder held, only an earlier catalogue goes."""
     if folder.is_file():
         raise WebmillError(f"{folder} is a file: name a folder")
-    earlier = {file for file in folder.rglob("*.html") if _is_ours(file)}
-    if (
-        folder.exists()
-        and not earlier
-        and any(not f.name.startswith(".") for f in folder.iterdir())
-    ):
+    if not _is_ours(folder / FRONT_PAGE) and any(folder.glob("[!.]*")):
         raise WebmillError(f"{folder} holds files that are no catalogue: name an empty folder")
-    written = set()
+    earlier, written = set(filter(_is_ours, folder.rglob("*.html"))), set()
     for name, page in _pages(catalogue, summaries, title, most):
         if (file := folder / name).exists() and file not in earlier:
             raise WebmillError(f"{file} is no part of a catalogue, and is in its way: move it")
@@ -98,9 +94,7 @@ def write_site(
 def _pages(
     catalogue: Catalogue, summaries: Mapping[str, str], title: str, most: int | None
 ) -> Iterator[tuple[str, str]]:
-    template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
-        TEMPLATE
-    )
+    template = Template(TEMPLATE, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     spellings = Counter(path.casefold() for path in catalogue.hierarchy.categories)
 
     @cache
@@ -117,7 +111,7 @@ def _pages(
         names = category.split("/") if category else []
 
         def link(other: str, up: str = "../" * len(names)) -> str:
-            return f"{up}{quote(folder_of(other))}index.html"
+            return f"{up}{quote(folder_of(other))}{FRONT_PAGE}"
 
         above = enumerate([title, *names[:-1]] if names else [])
         trail = [(name, link("/".join(names[:depth]))) for depth, name in above]
@@ -138,7 +132,7 @@ def _pages(
 
 
 def _file_name(number: int) -> str:
-    return f"page{number + 1}.html" if number else "index.html"
+    return f"page{number + 1}.html" if number else FRONT_PAGE
 
 
 def _is_ours(file: Path) -> bool:

@@ -103,9 +103,8 @@ def products(vectors: csr_array, others: csr_array) -> Iterator[Array]:
     is_small = others.shape[0] * others.shape[1] <= CELLS_AT_ONCE
     by_column = others.T.toarray(order="C") if is_small else csr_array(others.T)
     for batch in row_batches(vectors.shape[0], others.shape[0]):
-        found = (
-            vectors if batch.start == 0 and batch.stop >= vectors.shape[0] else vectors[batch]
-        ) @ by_column
+        is_all = batch.start == 0 and batch.stop >= vectors.shape[0]  # and a slice would copy
+        found = (vectors if is_all else vectors[batch]) @ by_column
         yield found if is_small else found.toarray()
 
 
@@ -149,9 +148,7 @@ def _insert_best(offsets: Array, columns: Array, values: Array, places: Array, t
             ):
                 place -= 1
                 if place + 1 < k:
-                    places[row, place + 1], top[row, place + 1] = (
-                        places[row, place],
-                        top[row, place],
-                    )
+                    places[row, place + 1] = places[row, place]
+                    top[row, place + 1] = top[row, place]
             if place < k:
                 places[row, place], top[row, place] = column, value

@@ -5,9 +5,17 @@ import pytest
 import webmill
 from tests.jobs.categories.filing_support import WORDS, filed
 from tests.site import Site, page, redirect
+from webmill.categories.directory import read_directory
 from webmill.categories.results import Subcategory
+from webmill_jobs.categories.labels import LISTS
 
 pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def test_a_directory_needs_no_footer():
+    links = {"source": ["http://d/a/"], "target": ["http://x/"], "anchor": ["X"]}
+    labels, symbolic = read_directory(LISTS.conform(links), "http://d/")
+    assert (labels.to_pylist(), symbolic) == ([{"page": "http://x/", "category": "a"}], {})
 
 
 def test_a_directory_is_spidered_and_labels_its_pages(tmp_path):
@@ -23,6 +31,8 @@ def test_a_directory_is_spidered_and_labels_its_pages(tmp_path):
         directory.routes["/dir/food/"] = page("Food", "bread/", "cheese/", web.url("/sponsor"))
         directory.routes["/dir/food/"] += '<a href="../mills/">Flour@</a>'
         directory.routes["/dir/mills/"] += f'<a href="{web.url("/moved")}">Old</a>'
+        directory.routes["/dir/mills/"] += '<a href="/history/">History@</a>'
+        directory.routes["/history/"] = page("Elsewhere")
         web.routes |= {
             "/moved": redirect("/landed"),
             "/landed": page("sails"),

@@ -47,6 +47,23 @@ def test_one_example_of_each_category_will_do(tmp_path, method):
     assert sum(found[0] == subject_of(page) for page, found in pages.items()) > 0.6 * len(pages)
 
 
+def test_without_any_term_rules_choose_the_largest_category(tmp_path):
+    rows = [{"id": f"p{n}", "text": "the", "topic": topic} for n, topic in enumerate([*"abb", ""])]
+    assert filed(file_records(tmp_path, rows, method="rules"))["p3"] == ["b"]
+
+
+def test_scores_without_held_out_examples_are_said_to_be_rough(tmp_path):
+    rows = [{"id": word, "text": word, "topic": word} for word in ("rye", "mill")]
+    report = run(tmp_path, write_jsonl(tmp_path / "records.jsonl", rows), column="topic")
+    assert "not calibrated" in report.notes[0]
+
+
+def test_the_bias_of_a_large_category_is_not_one_of_its_terms(tmp_path):
+    rows = [{"id": f"p{n}", "text": f"w{n}", "topic": "most" if n else "one"} for n in range(9)]
+    terms = file_records(tmp_path, rows).table("category_terms")["term"].to_pylist()
+    assert sorted(terms) == [f"w{n}" for n in range(9)]
+
+
 def test_links_are_trusted_as_far_as_they_help(tmp_path):
     assert accuracy(file_records(tmp_path, records(telling_text=False))) >= 0.95
     write_jsonl(tmp_path / "records.jsonl", records(telling_links=False))
@@ -151,6 +168,8 @@ def test_a_taxonomy_needs_no_examples(tmp_path):
     assert filed(collection) == {"english": ["food/bread"], "german": ["food/bread"]}
     [proposal] = collection.categorize(b"The loaf is the best food.")
     assert sorted(reason.text for reason in proposal.reasons) == ["food", "loaf"]
+    run(tmp_path, per_category=1)
+    assert filed(webmill.open(tmp_path / "store"))["german"] == ["food/bread"]
 
 
 def test_without_labels_nothing_runs_and_nothing_heavy_is_imported(tmp_path):
