@@ -1,0 +1,65 @@
+"""Take one collection of a million pages through every job, with at most 2 GB in any process."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks import corpus, made_up_web
+from benchmarks.report import BenchmarkError, Row, check, note
+from benchmarks.scaling import MAX_GIGABYTES, memory_peaks
+
+PAGES = 1_000_000
+QUERY = "bada zuna"  # a common word, and one of the largest host's topic
+OPTIONAL_JOBS = ("hosts", "hits", "bowtie", "related", "noise", "replicas", "rules", "articles")
+
+
+def compare(repeats: int) -> Iterator[Row]:
+    """Each command runs once, whatever the repeats: the first takes minutes."""
+    with corpus.scratch() as folder:
+        yield from measure_all(archives(PAGES), folder / "store")
+
+
+def archives(pages: int) -> Path:
+    path = corpus.WORK / f"made-up-web-{pages}"
+    if not path.exists():
+        with corpus.scratch() as folder:
+            (unfinished := folder / path.name).mkdir()
+            made_up_web.write(unfinished, pages)
+            unfinished.rename(path)
+    return path
+
+
+def measure_all(source: Path, store: Path) -> Iterator[Row]:
+    reports = yield from measure("the first run", store, "run", source)
+    pages = next(report["tables"]["pages"] for report in reports if report["job"] == "pages")
+    check(pages >= PAGES, f"the store has {pages:,} pages")
+    reports = yield from measure("a night without change", store, "run")
+    busy = [report["job"] for report in reports if report["tasks"] and not report["unchanged"]]
+    check(busy == ["read"], f"the jobs with work to do were {busy}")
+    for command in (("search", QUERY), ("suggest", QUERY), ("inspect",)):
+        lines = yield from measure(f"`{command[0]}`", store, *command)
+        check(bool(lines), f"{command[0]} printed {len(lines)} lines")
+    for job in OPTIONAL_JOBS:
+        reports = yield from measure(f"`{job}`", store, "run", "--also", job)
+        [ours] = (report for report in reports if report["job"] == job)
+        check(ours["tasks"] > 0, f"{job} wrote {ours['tables']} in {ours['tasks']} tasks")
+
+
+def measure(work: str, store: Path, *arguments: str | Path) -> Generator[Row, None, list[dict]]:
+    """Run a command as a new process, and return its lines of JSON."""
+    command = [Path(sys.executable).with_name("webmill"), *arguments, "-s", store, "--json"]
+    with memory_peaks() as peaks:
+        start = perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        seconds = perf_counter() - start
+    if done.returncode:
+        raise BenchmarkError(f"{work} exited with {done.returncode}:\n{done.stderr[-2000:]}")
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    jobs = [f"{line['job']} {line['seconds']:.1f} s" for line in lines if line.get("tasks")]
+    note(f"  {work}: {seconds:.1f} s, {max(peaks) / 1e9:.2f} GB; {', '.join(jobs)}")
+    work = f"a million pages, {work} ({seconds:,.1f} s): peak memory of any one process"
+    yield Row(work, "the limit", MAX_GIGABYTES, max(peaks) / 1e9, unit="GB", at_most=1)
+    return lines
