@@ -51,6 +51,9 @@ class Task(Protocol):
     def emit(self, table: Table, rows: Rows) -> None:
         """Write rows as one part of this partition of a table that the step declares."""
 
+    def emit_each(self, table: Table, makers: Sequence[Callable[[], Rows]]) -> None:
+        """Emit what each function returns, in order. They run on the task's threads."""
+
     def count(self, name: str, amount: int = 1) -> None:
         """Add to a counter. The summary shows those whose names do not start with '_'."""
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,17 @@ from webmill.engine import registry, shuffle
 from webmill.engine.job import SKIPPED, Function, S
 from webmill.engine.messages import PARTITION, TaskResult, TaskSpec
 from webmill.errors import WebmillError
-from webmill.kernel import Array
+from webmill.kernel import Array, in_threads
+from webmill.section import KB
 from webmill.store.folder import Folder
 from webmill.store.parts import Part, read_part, read_parts, read_schema, write_part
 from webmill.table import Rows, Table
 
 Chunks = list[tuple[int, pa.Table]]
+
+# To open a part and pick rows from it takes as long as to copy this much. Without a limit, rows in
+# no order would have every partition open every part.
+LEAST_REFERENCED_BYTES = 256 * KB
 
 
 def execute(
@@ -69,10 +74,18 @@ class RunningTask:
         self._written[table.name] += self._parts(stored)
 
     def emit(self, table: Table, rows: Rows) -> None:
+        self.emit_each(table, [lambda: rows])
+
+    def emit_each(self, table: Table, makers: Sequence[Callable[[], Rows]]) -> None:
         if table.name not in [output.name for output in (*self._step.outputs, SKIPPED)]:
             raise WebmillError(f"step {self._step.name} must name {table.name} in its writes")
-        if len(rows := table.conform(rows)):
-            part = write_part(self._folder, self._spec.run, table, self._spec.number, rows)
+
+        def write(make: Callable[[], Rows]) -> Part | None:
+            if not len(rows := table.conform(make())):
+                return None
+            return write_part(self._folder, self._spec.run, table, self._spec.number, rows)
+
+        for part in filter(None, in_threads(write, makers, self.threads if makers[1:] else 1)):
             self._written[table.name].append(part)
 
     def count(self, name: str, amount: int = 1) -> None:
@@ -92,7 +105,9 @@ class RunningTask:
     def map(self) -> Chunks:
         step, parts = self._step, self._spec.rows
         if self._spec.by_reference and not step.map and all(part.is_scratch for part in parts):
-            return [chunk for part in parts for chunk in self._references(part)]
+            references = [chunk for part in parts for chunk in self._references(part)]
+            if sum(part.size for part in parts) >= LEAST_REFERENCED_BYTES * len(references):
+                return references
         rows = read_parts(self._folder, step.reads, parts)
         mapped = self._apply(step.combine, self._apply(step.map, rows))
         if mapped is None or step.key is None:
