@@ -18,6 +18,22 @@ JOB_FILE = """
         return {{"title": pc.{function}(pages["title"])}}
     JOB = Job(Step("titles", reads=PAGES, reduce=titles, writes=[TITLES]), needs=["pages"])
 """
+SHUFFLING_JOB = """
+    from dataclasses import replace
+    from webmill.engine import STRING, Job, Step, Table
+    from webmill.index.tables import PAGES
+
+    NAMES = Table("names", {"title": STRING})
+    DISTINCT = replace(NAMES, name="distinct_names")
+    def distinct(names, task):
+        return {"title": names["title"].unique()}
+    JOB = Job(
+        Step("names", reads=PAGES, reduce=lambda pages, task: pages, writes=[NAMES]),
+        Step("distinct", NAMES, [DISTINCT], key="title", partitions=3, reduce=distinct),
+        needs=["pages"],
+        writes=[NAMES, DISTINCT],
+    )
+"""
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +95,15 @@ def test_a_user_s_job_is_remembered_and_reruns_when_its_code_changes(place):
     titles = webmill.open(place / "store").table("titles")["title"].to_pylist()
     assert any(titles)
     assert titles == [title.upper() for title in titles]
+
+
+def test_a_shuffle_is_reused_whole_or_not_at_all(place):
+    file, page = place / "shuffling.py", place / "site" / "wheels" / "overshot.html"
+    file.write_text(dedent(SHUFFLING_JOB))
+    jobs_that_ran(place, only=str(file))
+    for old, new, tasks in [("cobalt", "nickel", 1), ("<title>", "<title>A", 1 + 1 + 3)]:
+        page.write_text(page.read_text().replace(old, new))
+        assert jobs_that_ran(place, only=str(file))["shuffling"].tasks == tasks
+        collection = webmill.open(place / "store")
+        distinct = collection.table("distinct_names")["title"].to_pylist()
+        assert sorted(distinct) == sorted(set(collection.table("pages")["title"].to_pylist()))

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 from xxhash import xxh3_128_hexdigest
 
-from webmill.engine.messages import PARTITION, TaskResult, TaskSpec
+from webmill.engine.messages import PARTITION, Stage, TaskResult
 from webmill.engine.report import JobReport
 from webmill.store.parts import Part
 from webmill.store.snapshot import Snapshot
@@ -26,7 +26,7 @@ class JobRecord(BaseModel):
     """The sections of the settings that the plan or a task looked at."""
     tables: dict[str, list[Part]] = {}
     tasks: dict[str, TaskResult] = {}
-    """The tasks that neither shuffled nor touched a scratch table, by fingerprint."""
+    """The tasks that touched no scratch table, by fingerprint."""
 
 
 class Memory:
@@ -73,8 +73,18 @@ def job_fingerprint(code: str, inputs: Mapping[str, list[Part]]) -> str | None:
     return _fingerprint([code, partitions], inputs)
 
 
-def task_fingerprint(code: str, task: TaskSpec) -> str | None:
-    return _fingerprint([code, task.step, task.params], {"": task.rows, **task.tables})
+def task_fingerprints(code: str, stage: Stage) -> dict[tuple[str, int], str | None]:
+    """By phase and number. In a shuffle, each task depends on the input of all."""
+    own: dict[tuple[str, int], str | None] = {
+        (task.phase, task.number): _fingerprint(
+            [code, task.step, task.params], {"": task.rows, **task.tables}
+        )
+        for task in (*stage.tasks, *stage.reducers)
+    }
+    if not stage.reducers:
+        return own
+    together = digest_of(list(own.values())) if all(own.values()) else None
+    return {key: together and digest_of([together, key]) for key in own}
 
 
 def digest_of(value: Any) -> str:

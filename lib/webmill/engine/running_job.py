@@ -16,7 +16,7 @@ from webmill.engine import registry
 from webmill.engine.bindings import Bindings
 from webmill.engine.code_version import code_version
 from webmill.engine.job import SKIPPED, Counters, S, Step
-from webmill.engine.memory import JobRecord, Memory, job_fingerprint, task_fingerprint
+from webmill.engine.memory import JobRecord, Memory, job_fingerprint, task_fingerprints
 from webmill.engine.messages import PARTITION, JobReference, Runner, Stage, TaskResult, TaskSpec
 from webmill.engine.planner import plan_stage
 from webmill.engine.report import JobReport, Watcher
@@ -61,7 +61,9 @@ class RunningJob:
 
     def recall(self, is_left_out: bool = False) -> JobRecord | None:
         """What it made last time, if that holds. No table can outdate a job that needs none."""
-        if not (earlier := self._earlier):
+        earlier = self._earlier
+        # A record of older code may lack a table.
+        if not earlier or any(table.name not in earlier.tables for table in self.job.writes):
             return None
         stands_apart = is_left_out and self.job.looks_outside and not self.job.needs
         same_input = self._record.fingerprint and self._record.fingerprint == earlier.fingerprint
@@ -187,17 +189,19 @@ class RunningJob:
         return results
 
     def _run_what_changed(self, stage: Stage) -> list[TaskResult]:
-        if stage.reducers or self.job.looks_outside:
+        if self.job.looks_outside:
             return self._execute(stage)
-        fingerprints = {task.number: task_fingerprint(self.code, task) for task in stage.tasks}
+        fingerprints = task_fingerprints(self.code, stage)
         recall = partial(self._place.memory.recall, self._earlier)
-        known = {n: result for n, mark in fingerprints.items() if (result := recall(mark, n))}
+        known = {key: old for key, mark in fingerprints.items() if (old := recall(mark, key[1]))}
+        if stage.reducers and len(known) < len(fingerprints):
+            known = {}  # what was shuffled is gone
         self._record.report.reused_tasks += len(known)
-        fresh = self._execute(Stage([task for task in stage.tasks if task.number not in known], []))
-        results = sorted([*known.values(), *fresh], key=lambda result: result.number)
+        left = ([task for task in tasks if _key(task) not in known] for tasks in stage)
+        results = sorted([*known.values(), *self._execute(Stage(*left))], key=_key)
         for result in results:
             is_kept = not any(part.is_scratch for parts in result.tables.values() for part in parts)
-            if is_kept and (fingerprint := fingerprints[result.number]):
+            if is_kept and (fingerprint := fingerprints[_key(result)]):
                 self._record.tasks[fingerprint] = result
         return results
 
@@ -212,10 +216,14 @@ class RunningJob:
             results.append(result)
             if self._shows_tasks:
                 self._place.watcher.progress(self._reference.name, len(results), total)
-        return sorted(results, key=lambda result: (result.phase, result.number))
+        return sorted(results, key=_key)
 
     def _results_of(self, stage: Stage) -> Iterator[TaskResult]:
         try:
             yield from self._place.runner.run(stage)
         except WebmillError as error:
             raise RunnerError(str(error)) from error
+
+
+def _key(task: TaskSpec | TaskResult) -> tuple[str, int]:
+    return task.phase, task.number
