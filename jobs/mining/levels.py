@@ -24,6 +24,8 @@ from .storing import store
 
 BASKET_TERMS = BASKETS.only("terms")
 ITEMS = Table("items", {"term": STRING, "support": pa.int64()}, scratch=True)
+NUMBERED = Table("numbered_baskets", {"items": pa.large_list(pa.int32())}, scratch=True)
+"""Each term as its row of ITEMS, or -1. To look the terms up takes longer than to count a level."""
 LEVEL = Table(
     "level",
     {"items": pa.large_list(pa.uint32()), "support": pa.int64(), "pass": pa.int64()},
@@ -36,8 +38,9 @@ FOUND = Table("found", {"candidate": pa.int64(), "support": pa.int64()}, scratch
 CANDIDATES_IN_PASS = 1 << 22
 
 
-def lay_out(baskets: pa.Table, items: pa.Table) -> Baskets:
-    return Baskets.from_numbers(*number_items(baskets["terms"], items["term"]), len(items))
+def number_baskets(baskets: pa.Table, task: Task) -> dict[str, pa.Array]:
+    members, offsets = number_items(baskets["terms"], task.read(ITEMS)["term"])
+    return {"items": lists(offsets, members)}
 
 
 def count_candidates(baskets: pa.Table, task: Task) -> pa.Table:
@@ -46,7 +49,8 @@ def count_candidates(baskets: pa.Table, task: Task) -> pa.Table:
     first, last = np.searchsorted(numbers(level["pass"]), [this_pass, this_pass + 1]).tolist()
     step = max(4 * task.settings(EngineSettings).task_bytes // len(items), 1024)
     for start in range(0, len(baskets), step):  # as many as have room for their bitmaps
-        some = lay_out(baskets.slice(start, step), items)
+        members, offsets = flatten(baskets["items"].slice(start, step))
+        some = Baskets.from_numbers(numbers(members), offsets, len(items))
         layout = (some.offsets, some.items, some.bitmaps)
         found = counting.count_candidates(sets, first, last, *layout, 1, 1 << 60).astype(np.int64)
         new = pa.table([found[:, 0] * len(items) + found[:, 1], found[:, 2]], schema=FOUND.schema)
@@ -93,9 +97,10 @@ def pass_on(level: apriori.Level, items: pa.Array, task: Task) -> None:
     task.emit(LEVEL, {"items": members, "support": level.supports, "pass": passes})
 
 
+NUMBER = Step("number", reads=BASKET_TERMS, map=number_baskets, shared=[ITEMS], writes=[NUMBERED])
 CANDIDATES = Step(
     "candidates",
-    reads=BASKET_TERMS,
+    reads=NUMBERED,
     map=count_candidates,
     key="candidate",
     reduce=keep_frequent,
@@ -119,6 +124,8 @@ def count_by_levels(
     """Go on from the single items. If the cap stops that, return the last complete size."""
     settings, lag = run.settings(TermsetSettings), int(kind != "frequent")
     done, total, limit = 1 - lag, run.rows(LEVEL), settings.size_limit(kind)
+    if passes:
+        yield NUMBER
     while (passes or (lag and run.rows(LEVEL))) and not 0 < limit <= done:
         for this_pass in range(passes):
             yield CANDIDATES.using(min_count=min_count, this_pass=this_pass)

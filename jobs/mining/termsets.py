@@ -52,7 +52,7 @@ FIRST = Step(
 )
 WHOLE = Step("whole", reads=BASKET_TERMS, partitions=1, reduce=mine_whole, writes=[TERMSETS])
 
-STEPS = (COUNT, FIRST, WHOLE, levels.CANDIDATES, levels.NEXT)
+STEPS = (COUNT, FIRST, WHOLE, levels.NUMBER, levels.CANDIDATES, levels.NEXT)
 
 
 def mine(run: Run, kind: Kind) -> Plan:
