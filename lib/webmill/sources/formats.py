@@ -2,8 +2,6 @@
 
 import codecs
 import re
-from functools import lru_cache
-from posixpath import splitext
 
 PAGE_TYPES = {
     "html": "text/html",
@@ -29,6 +27,7 @@ SUFFIXES = {
 }
 FORMATS = {suffix: kind for kind, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
+_SUFFIX = re.compile(r"\.[^.]*")
 
 SNIFFED_BYTES = 8192
 BEGINNINGS = {
@@ -65,10 +64,10 @@ def format_by_content(head: bytes) -> str:
     return "binary" if b"\0" in head and not is_wide else "text"
 
 
-@lru_cache(maxsize=1 << 17)  # listing a folder asks several times about each file
 def _suffixes(path: str) -> tuple[str, str]:
+    """The last two. Listing a folder asks several times about each file, so this is kept quick."""
     name = path.lower()
-    stem, last = splitext(
-        name.partition("?")[0] if name.startswith(("http://", "https://")) else name
-    )
-    return splitext(stem)[1] if last in COMPRESSIONS else "", last
+    if name.startswith(("http://", "https://")):
+        name = name.partition("?")[0]
+    endings = ["", "", *_SUFFIX.findall(name.rpartition("/")[2].lstrip("."))]
+    return endings[-2], endings[-1]

@@ -1,10 +1,11 @@
 """List the files of a source: a file, a folder or a glob, on disk or on S3."""
 
+import fnmatch
 import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,12 +70,15 @@ def has_folder(location: str, name: str) -> bool:
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
     """A pattern with a slash starts from the top of the source; any other, from any depth."""
-    return bool(patterns) and any(
-        _fits(
-            name.split("/"), [*([] if "/" in each else ["**"]), *each.strip("/").split("/"), "**"]
-        )
-        for each in patterns
-    )
+    steps, (anywhere, from_top) = name.split("/"), _compiled(*patterns)
+    return any(map(anywhere.match, steps)) or any(_fits(steps, each) for each in from_top)
+
+
+@cache
+def _compiled(*patterns: str) -> tuple[re.Pattern[str], list[list[str]]]:
+    anywhere = "|".join(fnmatch.translate(each) for each in patterns if "/" not in each)
+    from_top = [[*each.strip("/").split("/"), "**"] for each in patterns if "/" in each]
+    return re.compile(anywhere or "(?!)"), from_top
 
 
 def expand(pattern: str) -> tuple[Path, list[Path]]:
@@ -194,4 +198,8 @@ def _fits(parts: list[str], patterns: list[str]) -> bool:
         return not parts
     if patterns[0] == "**":
         return any(_fits(parts[start:], patterns[1:]) for start in range(len(parts) + 1))
-    return bool(parts) and fnmatchcase(parts[0], patterns[0]) and _fits(parts[1:], patterns[1:])
+    return (
+        bool(parts)
+        and fnmatch.fnmatchcase(parts[0], patterns[0])
+        and _fits(parts[1:], patterns[1:])
+    )

@@ -8,7 +8,7 @@ from secrets import token_hex
 from webmill.errors import WebmillError
 from webmill.section import MB
 from webmill.sources.files import ContentError, Skip, is_remote, printable, reading
-from webmill.sources.formats import RECORD_FORMATS, compression_of, format_of, suffix_of
+from webmill.sources.formats import FORMATS, RECORD_FORMATS, compression_of, format_of, suffix_of
 from webmill.sources.listing import File, find_file, list_files, matches
 from webmill.sources.lists import locate_entries, read_list
 from webmill.sources.records import open_parquet
@@ -106,7 +106,8 @@ def _chosen(files: list[File], settings: ReadSettings, skip: Skip) -> list[File]
 
 
 def _beir_corpus(files: list[File]) -> list[File]:
-    records = [file for file in files if format_of(file.name) in RECORD_FORMATS]
+    named = [file for file in files if file.name.startswith(("corpus", "queries"))]
+    records = [file for file in named if format_of(file.name) in RECORD_FORMATS]
     corpus, queries = (
         [file for file in records if not file.is_named and file.name.startswith(stems)]
         for stems in (("corpus.", "corpus/"), ("queries.", "queries/"))
@@ -116,12 +117,14 @@ def _beir_corpus(files: list[File]) -> list[File]:
 
 def _without_assets(files: list[File]) -> list[File]:
     """A site's scripts and styles are not pages, and its CSV files are downloads."""
-    pages = sum(format_of(file.name) == "html" for file in files)
-    assets = {file for file in files if suffix_of(file.name) in ASSET_SUFFIXES}
-    tables = {file for file in files if format_of(file.name) in RECORD_FORMATS}
-    if ASSETS_PER_PAGE * pages < len(assets) + len(tables):
+    suffixes = [suffix_of(file.name) for file in files]
+    are_assets = [
+        each in ASSET_SUFFIXES or FORMATS.get(each) in RECORD_FORMATS for each in suffixes
+    ]
+    if ASSETS_PER_PAGE * sum(FORMATS.get(each) == "html" for each in suffixes) < sum(are_assets):
         return files
-    return [file for file in files if file.is_named or not (file in assets or file in tables)]
+    pairs = zip(files, are_assets, strict=True)
+    return [file for file, is_asset in pairs if file.is_named or not is_asset]
 
 
 def _cut(file: File) -> list[tuple[int | None, int]]:
