@@ -36,8 +36,9 @@ def compare_on(site: str, store) -> Iterator[Row]:
     ours, work = sum(len(plan.unexplained) for plan in plans), f"unexplained words on `{site}`"
     yield Row(work, "as many top hits", theirs, ours, "words", at_most=0.5)
 
-    seconds = []
-    for plan in [plan for plan in plans if len(plan.steps) == 4][:10]:
+    seconds, deepest = [], [plan for plan in plans if len(plan.steps) == 4]
+    check(bool(deepest), f"{len(deepest)} plans have 4 pages")
+    for plan in deepest[:10]:
         (fresh := webmill.open(store)).search(plan.concept)  # it has made no operator yet
         start = perf_counter()
         fresh.plan(plan.concept)

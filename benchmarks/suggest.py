@@ -10,7 +10,7 @@ import numpy as np
 import webmill
 from benchmarks import corpus
 from benchmarks.measure import webmill_run
-from benchmarks.report import Row, check
+from benchmarks.report import Row, check, note
 
 QUERIES = 200
 LIMIT_MS = 20
@@ -25,7 +25,10 @@ def compare(_: int) -> Iterator[Row]:
 
 def measure(store: Path) -> Iterator[Row]:
     collection = webmill.open(store)
-    collection.suggest("socket")  # opens the index and the keywords
+    collection.search("socket")  # opens the index
+    start = perf_counter()
+    collection.suggest("socket")
+    note(f"  the first suggestion, which decodes the keywords: {perf_counter() - start:.2f} s")
     draw = random.Random(0)
     titles = draw.sample(collection.table("pages")["title"].to_pylist(), QUERIES)
     keywords = draw.sample(collection.table("keywords")["words"].to_pylist(), QUERIES)

@@ -29,6 +29,12 @@ def store(tmp_path_factory):
         linked = text.replace(word, f'<a href="{needs}.html">{word}</a>', 1)
         menu = '<nav><a href="heron.html">Heron</a></nav>'
         (site / f"{name}.html").write_text(f"<title>{title}</title>{menu}<p>{linked}")
+    chapter = "Bread is baked daily. Good bread takes time, warmth, patience, salt and skill. "
+    (site / "bread.html").write_text(
+        f"<title>Bread</title><p>{chapter * 3}The crust is brown. A crust is crisp."
+        '<ul><li><a href="crust.html">Crust</a></ul>'
+    )
+    (site / "crust.html").write_text("<title>Crust</title><p>A crust is crisp. The crust is brown.")
     (site / "blank.html").write_text("<title>\x1b[31m</title><p>The and of")
     webmill.run(site, site.parent / "store", only=["index", "terms"], workers=1)
     return site.parent / "store"
@@ -71,6 +77,20 @@ def test_a_page_that_is_read_later_explains_nothing_before_it(mill):
     }
 
 
+def test_a_concept_is_one_word_if_a_title_writes_it_so(mill):
+    assert names(mill.plan("mill stones", depth=1)) == ["stone"]
+
+
+def test_a_page_does_not_need_what_it_only_lists(mill):
+    plan = mill.plan("bread")
+    assert (names(plan), plan.unexplained) == (["bread"], ())
+
+
+def test_a_needless_page_of_a_reading_list_is_called_so(mill):
+    needless, _ = mill.judge_plan("gear", ["heron.html", "gear.html"]).steps
+    assert needless.reason == "Explains nothing that is needed later."
+
+
 def test_each_word_of_a_concept_gets_its_page(mill):
     assert set(names(mill.plan("the flour and the heron", known=["millstone"]))) == {
         "flour",
@@ -108,6 +128,6 @@ def test_the_command_takes_several_known_words(store):
         "stone.html",
         "flour.html",
     ]
-    done = cli("plan", "-s", store, "gear", "--depth", 1)
+    done = cli("plan", "-s", store, "gear", "--known=heron", "flour", "--depth", 1)
     assert done.stdout.startswith("1. Gears\n")
     assert done.stderr == "Left unexplained: wheel\n"

@@ -35,6 +35,12 @@ def test_a_correction_comes_with_its_count_of_hits():
     assert (done.exit_code, done.stdout, done.stderr) == (0, "", "Nothing to suggest.\n")
 
 
+def test_hits_are_counted_under_the_given_search_settings():
+    in_a_title = store_of(LIBRARY), "--spelling", "watre"
+    assert [row["hits"] for row in rows(*in_a_title)] == [1]
+    assert rows(*in_a_title, "--set", "search.title_weight=0") == []
+
+
 def test_keywords_come_with_their_hits_and_positions():
     done = suggest(store_with(CATS + CARS + OTHERS), "jaguar", "-k", 1, "--roc")
     assert done.stderr == "6 hits\n"

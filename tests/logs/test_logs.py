@@ -162,6 +162,14 @@ def test_an_access_log_counts_only_answered_searches_by_people(mine):
     assert mined(mine.store) == ([("rye", 1, 1)], [])
 
 
+@pytest.mark.parametrize("form", [tsv, csv])
+def test_a_search_for_a_line_of_an_access_log_leaves_a_table_a_table(mine, form):
+    pasted = '1.2.3.4 - - [31/Jan/2024:23:59:59 +0100] "GET / HTTP/1.1" 502'
+    searches = drawn_searches(7, 200)
+    mine(form([("ann", START, pasted), *searches]))
+    assert mined(mine.store) == naive(searches)
+
+
 def test_columns_and_times_of_other_forms_are_named(mine):
     searches = drawn_searches(2)
     log = tsv(searches, lambda t: clock(t, "%y%m%d at %H%M%S")).partition("\n")[2]
@@ -190,7 +198,6 @@ def test_broken_lines_are_counted_and_the_rest_is_mined(mine):
 
 
 def test_no_user_and_no_rare_query_is_in_the_store_even_while_it_runs(mine, monkeypatch):
-
     users = [f"visitor{n}@example.org" for n in range(4)]
     searches = [(user, START, query) for user in users for query in ("rye", "oats")]
     searches += [
@@ -276,7 +283,6 @@ def test_a_concept_is_one_sense_and_expands_the_query(mine):
 
 
 def test_the_job_runs_by_itself_on_a_real_log(tmp_path):
-
     log = shared("queries/trec-session-2013.tsv")
     webmill.job("logs", {"searches": log}, tmp_path, settings={"logs.min_users": 1})
     rules = pq.read_table(tmp_path / "related_queries").to_pylist()

@@ -1,6 +1,7 @@
 """NaviPlan's search: backward from the goal, putting before a plan a page that it needs."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from webmill.assist.operators import Operator, Weights
@@ -44,10 +45,9 @@ def prepend(node: Node, page: int, operator: Operator, known: Container[str]) ->
     return Node((page, *node.pages), still)
 
 
-def search_backward(goal: Iterable[str], known: Container[str], depth: int, expand: Expand) -> Node:
+def search_backward(start: Node, known: Container[str], depth: int, expand: Expand) -> Node:
     """The plan that leaves the least weight open. It has no pages only if none was offered."""
-    beam = [start := Node((), dict.fromkeys(goal, GOAL_WEIGHT))]
-    found: list[Node] = []
+    beam, found = [start], list[Node]()
     for _ in range(depth):
         children = [
             prepend(node, page, operator, known)
@@ -61,3 +61,19 @@ def search_backward(goal: Iterable[str], known: Container[str], depth: int, expa
         if not (beam and beam[0].open):
             break
     return min(found, key=lambda node: node.order, default=start)
+
+
+def shortened(
+    plan: Node, start: Node, known: Container[str], operators: Mapping[int, Operator]
+) -> Node:
+    """Drop each page whose work a later one would do if it were read in its place."""
+    shorter = []
+    for dropped, moved in combinations(plan.pages[:-1], 2):
+        node = start
+        for page in reversed([moved if p == dropped else p for p in plan.pages if p != moved]):
+            node = prepend(node, page, operators[page], known)
+        if node.open.keys() <= plan.open.keys():
+            shorter.append(node)
+    if not shorter:
+        return plan
+    return shortened(min(shorter, key=lambda node: node.order), start, known, operators)

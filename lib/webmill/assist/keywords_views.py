@@ -21,9 +21,8 @@ def contrasts(ours: Asked, theirs: Asked, k: int) -> list[Contrast]:
         lead > 0, here.pages >= ours.rules.least_pages, there.pages >= theirs.rules.least_pages
     )
     order = [row for row in np.argsort(-lead, kind="stable").tolist() if is_sound[row]]
-    rows = [row for row in order if lead[row] > 0][:k] + [row for row in order if lead[row] < 0][
-        -k:
-    ]
+    rows = [row for row in order if lead[row] > 0][:k]
+    rows += [row for row in order if lead[row] < 0][-k:]
     queries = [ours.joined("AND", words[row]) for row in rows]
     return [
         Contrast(

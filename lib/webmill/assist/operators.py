@@ -37,7 +37,7 @@ class Operator(NamedTuple):
     words: Mapping[str, str]
     """How the page writes all those terms."""
     referred: Mapping[str, list[int]]
-    """For each condition, the pages with it in their titles that this one links to."""
+    """For each condition, the pages with it in their titles that this one cites."""
     substance: float
     """1 for a page of prose; less for a stub or a table of contents."""
     terms: pa.Array
@@ -83,11 +83,8 @@ class Operators:
         idf, is_special = self._index.idf(self._df[rows]), self._is_special[rows]
         stress, references = counts * idf * is_special, self._links.of(page, content.terms)
         in_title, in_heading = content.counts[[Field.TITLE, Field.HEADING]] > 0
-        tagged, asserted = np.maximum(TITLE_WEIGHT * in_title, in_heading), np.zeros(len(rows))
-        asserted[[*content.graph.keywords]] = [*content.graph.keywords.values()]
-        # A word that the page mostly sends the reader elsewhere for is not one that it teaches.
-        asserted[(references.in_anchors * LINKED_USES >= counts) & (tagged == 0)] = 0
-        effects = _heaviest((tagged + _shares(asserted)) * is_special, stress)
+        tagged = np.maximum(TITLE_WEIGHT * in_title, in_heading)
+        effects = _heaviest(_teachings(content, tagged, references) * is_special, stress)
 
         needs = self._needs(content, rows, _shares(stress * ~in_title), references) * (tagged == 0)
         link_share = _link_share(references, counts)
@@ -105,7 +102,7 @@ class Operators:
             {terms[n]: weight for n, weight in headed.items()},
             {terms[n]: words[n] for n in (*conditions, *effects, *headed)},
             {
-                terms[n]: references.targets[titled.texts[titled.terms == n]].tolist()
+                terms[n]: references.cited[titled.texts[titled.terms == n]].tolist()
                 for n in conditions
             },
             float(min(size / self._usual_size, 1) ** 0.5 * (1 - link_share**2)),
@@ -114,20 +111,30 @@ class Operators:
         )
 
     def _needs(self, content: Content, rows: Array, salience: Array, links: References) -> Array:
-        """A page needs its foundations and the words of its links, if another explains them."""
+        """A page needs its foundations and the words that it cites, if another explains them."""
         places = np.arange(len(rows))
         is_founded = np.isin(places, [t for group in content.graph.foundations for t in group])
-        is_anchor = (links.in_anchors > 0) & self._is_special[rows]
-        # A page with links shows by them which sense of a word it means.
+        is_anchor = (links.in_citations > 0) & self._is_special[rows]
+        # Citations show which sense of a word is meant. What is only listed is yet to come.
         is_titled = (
             np.isin(places, links.in_titles.terms)
-            if len(links.targets)
-            else self._in_titles[rows] > 0
+            if len(links.cited)
+            else (self._in_titles[rows] > 0) & (links.in_anchors == 0)
         )
-        is_explained = is_titled | (is_anchor & is_founded & (len(links.targets) <= FEW_PAGES))
+        is_explained = is_titled | (is_anchor & is_founded & (len(links.cited) <= FEW_PAGES))
         # Few links say more than many.
         needs = is_founded * salience + is_anchor * (salience + 1 / max(is_anchor.sum(), 1))
         return np.asarray(needs * is_explained * (self._df[rows] > 1))
+
+
+def _teachings(content: Content, tagged: Array, references: References) -> Array:
+    """A page teaches the words of its title and headings, and those that it asserts."""
+    asserted = np.zeros(len(tagged))
+    asserted[[*content.graph.keywords]] = [*content.graph.keywords.values()]
+    # A word that the page mostly sends the reader elsewhere for is not one that it teaches.
+    is_referred = references.in_anchors * LINKED_USES >= content.counts.sum(axis=0)
+    asserted[is_referred & (tagged == 0)] = 0
+    return np.asarray(tagged + _shares(asserted))
 
 
 def _link_share(references: References, counts: Array) -> float:

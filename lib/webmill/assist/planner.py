@@ -23,7 +23,8 @@ GOAL_HITS, WORD_HITS = 10, 4
 SCORE_POWER = 8  # BM25 saturates, so a small lead in score says much
 WORDS_TRIED = 3  # of each node's open words
 NEAR_BEST = 0.8  # a page that is this nearly the best on a word may win by needing less
-LEAST_WORTH = 0.1  # a page of less has the word in passing, or in another sense
+LEAST_WORTH = 0.05  # a page of less has the word in passing, or in another sense
+LINK_LIKENESS = 0.1  # the least that a strong need's link vouches for
 MOST_LIKENESS = 0.85  # a page of more is a copy
 LEAST_LIKENESS = 0.6  # to the goal's page, as a share of that to the nearest, or the plan strays
 STRONG_NEED = 1.0
@@ -39,22 +40,28 @@ class Planner:
         self._searcher, self._operators, self._concept = searcher, operators, concept
         if len(words := _words([concept])) > MAX_CONCEPT_WORDS:
             raise UsageError(f"a concept may have up to {MAX_CONCEPT_WORDS} words")
+        joined = _words(["".join(words)])  # "buffered reader" may be BufferedReader
+        if len(joined) == 1 < len(words) and self._search([f'title:"{joined[0]}"'], 1, True)[0]:
+            words = joined
         stemmers = searcher.index.stemmers
         self._known = {term for name in stemmers for term in terms_of(_words(known), name)}
         [self._hits] = self._search([" ".join(words)], GOAL_HITS, False)
         spelt = _terms(words, searcher.index, next(iter(self._hits), None))
         self._goal = {t: word for t, word in spelt.items() if t not in self._known} or spelt
+        self._start = Node((), dict.fromkeys(self._goal, beam.GOAL_WEIGHT))
         self._offers: dict[str, dict[int, float]] = {}
 
     def best(self, depth: int) -> ReadingPlan:
         if not 1 <= depth <= MAX_DEPTH:
             raise UsageError(f"the depth must be from 1 to {MAX_DEPTH}, not {depth}")
-        return self.along(beam.search_backward(self._goal, self._known, depth, self._expand).pages)
+        found = beam.search_backward(self._start, self._known, depth, self._expand)
+        operators = self._operators.of(found.pages)
+        return self.along(beam.shortened(found, self._start, self._known, operators).pages)
 
     def along(self, pages: Sequence[int]) -> ReadingPlan:
         """What comes of reading these pages in this order."""
         index, operators = self._searcher.index, self._operators.of(pages)
-        node, words = Node((), dict.fromkeys(self._goal, beam.GOAL_WEIGHT)), dict(self._goal)
+        node, words = self._start, dict(self._goal)
         needers: dict[str, list[int]] = {}
         steps: list[Step] = []
         for number, page in reversed(list(enumerate(pages, 1))):
@@ -66,13 +73,11 @@ class Planner:
                 tuple(map(operator.words.__getitem__, terms))
                 for terms in (operator.effects, operator.conditions)
             )
-            why = explains, needed_by, _reason(explains, needed_by)
+            why = explains, needed_by, _reason(explains, needed_by, number == len(pages))
             heading = index.ids[page].as_py(), *index.pages.heading(page)
             steps.insert(0, Step(*heading, *why, teaches, assumes))
-            node, words = (
-                beam.prepend(node, page, operator, self._known),
-                {**operator.words, **words},
-            )
+            node = beam.prepend(node, page, operator, self._known)
+            words = {**operator.words, **words}
             for term in operator.conditions:
                 needers.setdefault(term, []).append(number)
         return ReadingPlan(self._concept, steps, tuple(words[term] for term in _heaviest(node)))
@@ -131,14 +136,17 @@ class Planner:
             for term, word in self._goal.items()
             if operator.words.get(term, "").rstrip("s") == word.rstrip("s")
         ]
-        return float((1 + sum(tags) / max(len(self._goal), 1)) * operator.substance**0.5)
+        stress = sum(tags) / max(len(self._goal), 1)
+        # "Triggers" is more about triggers than "Event triggers" is.
+        subjects = [term for term in operator.effects if operator.headed.get(term) == TITLE_WEIGHT]
+        focus = sum(term in self._goal for term in subjects) / max(len(subjects), 1)
+        return float((1 + stress + focus) * operator.substance**0.5)
 
     def _queries(self, node: Node) -> list[str]:
         """For pages with an open word, in the sense that it has on the goal's page."""
         operators = self._operators.of(node.pages)
-        words = {
-            t: word for one in operators.values() for t, word in one.words.items()
-        } | self._goal
+        words = {term: word for one in operators.values() for term, word in one.words.items()}
+        words |= self._goal
         last = operators[node.pages[-1]]
         context = " ".join(words[term] for term in (*last.effects, *last.conditions))
         wanted = [words[term] for term in _heaviest(node)[:WORDS_TRIED]]
@@ -188,25 +196,20 @@ def _closeness(
         likeness = needer.likeness(operator)
         is_linked = page in needer.referred[term]
         if is_linked and needer.conditions[term] >= STRONG_NEED:
-            closeness.append(LINKED * max(likeness, LEAST_WORTH))
+            closeness.append(LINKED * max(likeness, LINK_LIKENESS))
         elif last.likeness(operator) >= LEAST_LIKENESS * likeness:
             closeness.append(likeness * (LINKED if is_linked else 1))
     return max(closeness, default=0)
 
 
-def _reason(explains: Sequence[str], needed_by: Sequence[int]) -> str:
+def _reason(explains: Sequence[str], needed_by: Sequence[int], is_last: bool) -> str:
+    if not explains:
+        return "A hit for the concept." if is_last else "Explains nothing that is needed later."
     if not needed_by:
-        return (
-            f"The page on the concept: {' '.join(explains)}."
-            if explains
-            else "A hit for the concept."
-        )
-    steps = (
-        f"step {needed_by[0]} assumes"
-        if len(needed_by) == 1
-        else f"steps {_listed(needed_by)} assume"
-    )
-    return f"Explains {_listed(explains)}, which {steps}."
+        return f"The page on the concept: {' '.join(explains)}."
+    if len(needed_by) == 1:
+        return f"Explains {_listed(explains)}, which step {needed_by[0]} assumes."
+    return f"Explains {_listed(explains)}, which steps {_listed(needed_by)} assume."
 
 
 def _listed(items: Sequence[object]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, buffers, find_sorted, owners, sort_order
+from webmill.arrays import Column, buffers, find_sorted, flatten, numbers, owners, sort_order
 from webmill.graph.tables import OUTLINKS
 from webmill.kernel import Array
 from webmill.search.index import Index
@@ -23,12 +23,16 @@ class Uses(NamedTuple):
 
 
 class References(NamedTuple):
+    """A link cites a page if it stands in running text. On a line by itself, it only lists one."""
+
     in_anchors: Array
-    """How often each of the page's terms stands in its links."""
+    in_citations: Array
+    """How often each of the page's terms stands in any of its links, and in those that cite."""
     targets: Array
-    """The other pages that it links to."""
+    cited: Array
+    """The other pages that it links to, and those that it cites."""
     in_titles: Uses
-    """Of those pages."""
+    """Of the cited pages."""
 
 
 class Links:
@@ -43,11 +47,22 @@ class Links:
         index = self._index
         links = self._of_segment(index.pages.segment_of(page))
         links = links.filter(pc.equal(links["source"], index.ids[page]))
-        rows = find_sorted(links["target"], self._addresses)
-        targets = np.setdiff1d(self._order[rows[rows >= 0]] % index.page_count, [page])
+        lines = pc.split_pattern(index.pages.take([page], ["text"])["text"], "\n")
+        cites = ~numbers(pc.is_in(links["anchor"], flatten(lines)[0]))
         stemmer = index.stemmers[index.page_stemmers[page]]
-        in_anchors = np.bincount(uses_of(terms, links["anchor"], stemmer).terms, None, len(terms))
-        return References(in_anchors, targets, uses_of(terms, self.titles.take(targets), stemmer))
+        uses = uses_of(terms, links["anchor"], stemmer)
+        cited = self._pages(links["target"].filter(cites), page)
+        return References(
+            np.bincount(uses.terms, minlength=len(terms)),
+            np.bincount(uses.terms[cites[uses.texts]], minlength=len(terms)),
+            self._pages(links["target"], page),
+            cited,
+            uses_of(terms, self.titles.take(cited), stemmer),
+        )
+
+    def _pages(self, addresses: Column, but: int) -> Array:
+        rows = find_sorted(addresses, self._addresses)
+        return np.setdiff1d(self._order[rows[rows >= 0]] % self._index.page_count, [but])
 
 
 def uses_of(ordered_terms: pa.Array, texts: Column, stemmer: str) -> Uses:

@@ -16,7 +16,8 @@ ROBOT = r'(?i)" "[^"]*(bot\b|crawler|spider|slurp)'
 
 
 def is_access_log(head: str) -> bool:
-    return bool(re.search(STAMP, head))
+    """In a table, a tab or a quote comes before a line of a log that someone searched for."""
+    return bool(re.search(rf'(?m)^[^\t"\n]*{STAMP}\w', head))
 
 
 def searches_in(lines: pa.Array, settings: LogSettings) -> pa.Table:

@@ -49,6 +49,10 @@ def plan(
 
 def _further_known(arguments: list[str]) -> list[str]:
     """An option takes one value, so Typer has put the others of --known into the concept."""
-    starts = [place + 2 for place, argument in enumerate(arguments) if argument == "--known"]
-    runs = (takewhile(lambda word: not word.startswith("-"), arguments[n:]) for n in starts)
-    return [word for run in runs for word in run]
+    further: list[str] = []
+    for place, argument in enumerate(arguments):
+        name, has_value, _ = argument.partition("=")
+        if name == "--known":
+            rest = arguments[place + (1 if has_value else 2) :]
+            further += takewhile(lambda word: not word.startswith("-"), rest)
+    return further

@@ -54,6 +54,8 @@ def suggest(
     complete: Annotated[
         bool, Option("--complete", help="Only finish the last word, in the commonest ways.")
     ] = False,
+    conf: options.Conf = None,
+    assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Suggest keywords that narrow or widen a query, its spelling, and related queries."""
@@ -62,7 +64,8 @@ def suggest(
         raise UsageError("give only one of --spelling, --complete, --roc and a comparison")
     if complete and category:
         raise UsageError("--complete takes no --category")
-    collection, query = webmill.open(store), " ".join(words)
+    collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
+    query = " ".join(words)
     if complete:
         found = collection.complete(query, k)
         rows = {"completion": [{"query": text, "pages": pages} for text, pages in found]}
