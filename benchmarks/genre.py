@@ -2,10 +2,14 @@
 
 WebKB's pages link to real sites. They are served from loopback with every link rewritten to a
 stored page or taken out, and the crawl's scope is that one server.
+
+WebKB labels only a course's home page `course`. Its syllabus, homework and lecture notes are
+`other`, and count as false hits here.
 """
 
 import re
 import tarfile
+from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
@@ -18,6 +22,13 @@ GENRE = "course syllabus instructor office hours lecture homework assignments ex
 UNIVERSITIES = ("texas", "washington", "wisconsin")  # the default threshold was chosen on Cornell
 PAPER_F1, SHARE = 0.88, 0.8
 LINK = re.compile(r"""(?i)\b(href|src|url)\s*=\s*["']?\s*([^"'\s>]*)["']?""")
+
+
+class Scores(Row):
+    """Two scores side by side. They come from different pages, so they have no ratio."""
+
+    def cells(self) -> tuple[str, ...]:
+        return self.work, self.peer, f"{self.theirs:.2f}", f"{self.ours:.2f}", "", "", ""
 
 
 def compare(repeats: int) -> Iterator[Row]:
@@ -41,11 +52,11 @@ def compare(repeats: int) -> Iterator[Row]:
             len(focused.kept & courses) / len(of) for of in (focused.kept, courses)
         )
         note(f"  {university}: precision {precision:.2f}, recall {recall:.2f}, fetches {costs}")
+        false = Counter(labels.get(url.removeprefix(site.url())) for url in focused.kept - courses)
+        note(f"    the false hits are labelled {dict(false)}")
 
-    work = f"find the {len(wanted)} course pages of three universities: 1 - F1"
-    yield Row(
-        work, "the paper, on its own pages", 1 - PAPER_F1, 1 - f1(found, wanted), "", at_most=1
-    )
+    work = f"find the {len(wanted)} course pages of three universities: F1"
+    yield Scores(work, "the paper, on its own pages", PAPER_F1, f1(found, wanted))
     yield Row(f"fetch {SHARE:.0%} of them", "breadth-first", *costs, "fetches")
 
 

@@ -75,7 +75,9 @@ def ask_again(earlier: pa.Table, task: Task) -> pa.Table:
     was_read = (
         pc.field("state").isin([State.FETCHED, State.STALE]) | pc.field("body_hash").is_valid()
     )
-    rows = earlier.filter(was_read & (pc.field("kind") == Kind.PAGE.value)).to_pylist()
+    pages = earlier.filter(was_read & (pc.field("kind") == Kind.PAGE.value))
+    may_post = task.settings(HiddenSettings).allow_post
+    rows = [row for row in pages.to_pylist() if may_post or "#" not in row["url"]]
     return urgent([Request(row["url"], Kind.PAGE, row["depth"], row["via"]) for row in rows], task)
 
 
@@ -123,10 +125,7 @@ class Hidden(Selective):
 
     def __init__(self, run: Run, buckets: int) -> None:
         super().__init__(run, buckets)
-        self._settings, self._has_searched = (
-            run.settings(HiddenSettings),
-            bool(run.previous(PROBES)),
-        )
+        self._settings = run.settings(HiddenSettings)
         self._is_done = self._is_awaiting = False
 
     def prepare(self, walk: Callable[[Policy], Plan]) -> Plan:
@@ -157,7 +156,12 @@ class Hidden(Selective):
             return True
         yield from self.choose(CHOOSE)
         self._is_done = not self.counted["_asked"]
-        if self._is_done and self._has_searched and self._settings.keep_found:
+        is_broken = not self.run.rows(HITS) and not self._settings.index_answers
+        if (
+            self._is_done
+            and self.run.rows(EARLIER_URLS)
+            and (self._settings.keep_found or is_broken)
+        ):
             yield self.using(AGAIN)
         return True
 
@@ -185,6 +189,6 @@ class Hidden(Selective):
 
     def _complain(self, trouble: str) -> None:
         """What earlier runs found is kept while the search is broken."""
-        if not self._has_searched:
+        if not self.run.previous(PROBES):
             raise WebmillError(trouble)
         self.run.alert(trouble)

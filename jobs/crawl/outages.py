@@ -12,7 +12,10 @@ HOSTS_NAMED = 10
 
 
 def pages_by_host(urls: pa.Table, task: Task) -> dict[str, object]:
-    pages = urls.filter(pc.field("body_hash").is_valid())
+    """Only those of the index: a page that is left out is `skipped`, whether or not it is stale."""
+    pages = urls.filter(
+        pc.field("body_hash").is_valid() & (pc.field("state") != State.SKIPPED.value)
+    )
     is_stale = pc.equal(pages["state"], State.STALE.value)
     return {"host": hosts_of(pages["url"]), "reason": pc.if_else(is_stale, pages["reason"], None)}
 

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from webmill.api.settings import resolve
 from webmill.errors import WebmillError
 from webmill.focus.markup import Markup
 from webmill.focus.searches import from_page, from_template
@@ -31,6 +32,19 @@ def search_on(html, rows=({},), encoding="utf-8", **given):
             "/y/s?n=5&q=caf%C3%A9",
         ),
         ("<table><form action=/s><tr><td><input name=q></form></table>", "/s?q=caf%C3%A9"),
+        ("<div><form action=/s></div><input name=q></form><input name=z>", "/s?q=caf%C3%A9"),
+        ("<form action=/s><div></form><input name=q></div>", "/s?q=caf%C3%A9"),
+        (
+            "<form id=f action=/s><input form=f name=q><input form=g name=z></form>",
+            "/s?q=caf%C3%A9",
+        ),
+        ("<form method=post><input name=q><button formaction=/s formmethod=get>", "/s?q=caf%C3%A9"),
+        (
+            """<form action=/s><input name=site value=a readonly><input name=w>
+            <select name=in><option disabled selected>Choose<option>a</select>
+            <select name=by><option disabled>Order<option>date</select></form>""",
+            "/s?site=a&w=caf%C3%A9&by=date",
+        ),
         ("<form id=f action=/s><p></form><input form=f name=q>", "/s?q=caf%C3%A9"),
         (
             """<form action=/s><input type=hidden name=t value='{query}&'><input name=q>
@@ -49,6 +63,13 @@ def test_a_form_is_submitted_as_a_browser_would(html, expected):
 def test_a_term_is_sent_in_the_encoding_of_its_page():
     search = search_on("<form><input name=q></form>", encoding="latin-1")
     assert search.url(search.templates[0], "café").endswith("?q=caf%E9")
+    search = search_on("<form accept-charset=UTF-8><input name=q></form>", encoding="latin-1")
+    assert search.url(search.templates[0], "café").endswith("?q=caf%C3%A9")
+
+
+def test_a_form_may_be_named_by_an_element_around_it():
+    html = "<form action=/a><input name=q></form><div id=box><form action=/b><input name=w></form>"
+    assert search_on(html, form="#box").templates == ["http://a.test/b?w={query}"]
 
 
 @pytest.mark.parametrize(
@@ -57,13 +78,20 @@ def test_a_term_is_sent_in_the_encoding_of_its_page():
         ("<p>Hello", {}, "it has no form at all"),
         (LOGIN, {"form": "form", "allow_post": True}, "a form with user has a password field"),
         ("<form><input name=q><input type=file></form>", {"field": "q"}, "has a file field"),
+        ("<table><td><form><input name=q><td><input type=password></form>", {}, "a password field"),
+        ("<table><tr><form><td><input name=q><tr><td><input type=file>", {}, "has a file field"),
+        ("<form><input name=q><button formmethod=post>", {}, "needs hidden.allow_post"),
+        ("<form><input name=q><button formaction=//b.test/>", {}, "skipped: out of scope"),
+        ("<div><form method=post><input name=q>", {"form": "div"}, "needs hidden.allow_post"),
+        ("<form><input name=n value=1><button>Add to basket</button>", {}, "not look like"),
+        ("<form method=post><input name=q></form><form><input name=n>", {}, "n does not look like"),
         ("<form method=POST><input name=q></form>", {}, "needs hidden.allow_post"),
         ("<form method=post><input name=title></form>", {"allow_post": True}, "not look like"),
         (NEWS, {}, "a form with email does not look like a search"),
         ("<form action=javascript:go()><input name=q></form>", {}, "needs JavaScript"),
         ("<form action=//b.test/><input name=q></form>", {}, "skipped: out of scope"),
         ("<form><select name=s></select></form>", {}, "has no text field"),
-        ("<form><input name=q></form>", {"form": "#other"}, "no element matches #other"),
+        ("<form><input name=q></form>", {"form": "#other"}, "no form matches #other"),
         ("<form><input name=q></form>", {"form": "a[["}, "is no CSS selector"),
     ],
 )
@@ -101,13 +129,19 @@ def test_a_template_takes_terms_values_and_pages():
 @pytest.mark.parametrize(
     "url",
     [
-        "http://a.test/?q={query}&api_key=abc",
-        "http://me:pw@a.test/?q={query}",
         "http://{query}.test/",
         "http://a.test/#q={query}",
         "http://a.test/",
     ],
 )
-def test_a_template_holds_no_secret_and_stays_on_its_host(url):
+def test_a_template_stays_on_its_host(url):
     with pytest.raises(ValueError, match="url"):
         HiddenSettings(url=url)
+
+
+@pytest.mark.parametrize("name", ["url", "result_url"])
+@pytest.mark.parametrize("url", ["http://a.test/?api_key=s3cret", "http://me:s3cret@a.test/"])
+def test_a_key_in_a_url_is_refused_and_not_shown(name, url):
+    with pytest.raises(WebmillError, match="holds a key") as refusal:
+        resolve({f"hidden.{name}": url})
+    assert "s3cret" not in str(refusal.value)

@@ -52,6 +52,7 @@ def test_results_are_told_from_menus_bylines_and_other_searches():
             "/find?q=rye&n=",
         ),
         ("<form method=post><input name=q value=rye><button name=n>Next</button></form>", None),
+        ("<form><input name=q value=rye><button>Go<button formmethod=post>Next</form>", None),
         ("<form><input name=basket value=3><button name=n>Next</button></form>", None),
         ("<a href=?q=rye&p=0>Previous</a> <a href=?q=rye&p=1>1</a>", None),
     ],

@@ -70,11 +70,20 @@ def test_genre_and_subject_are_scored_apart_and_a_page_needs_both():
     topic = topic_of(genre="syllabus exam", words="databases")
     texts = ["syllabus exam database", "syllabus exam", "database"]
     scores = scores_of(topic, texts, ["http://a.test/x"] * 3)
-    both = (2 / sqrt(2 * 3) + 1 / sqrt(3)) / 2
+    both = (sqrt(2 / sqrt(2 * 3)) + 1 / sqrt(3)) / 2
     assert scores.score == pytest.approx([0.7 * both, 0.7 / 2, 0.7 / 2], abs=1e-5)
     assert scores.is_relevant.tolist() == [True, False, False]
     named = scores_of(topic, texts[:1], ["http://a.test/databases/syllabus.html"])
     assert named.score[0] > scores.score[0]
+
+
+def test_one_word_of_a_genre_is_not_enough_however_often_it_stands():
+    topic = topic_of(genre="syllabus exam homework lecture instructor grading textbook course")
+    texts = [
+        "homework mill rye oat " * 2 + "sail " * 4,
+        "syllabus exam homework grading " + "mill " * 9,
+    ]
+    assert scores_of(topic, texts, ["http://a.test/x"] * 2).is_relevant.tolist() == [False, True]
 
 
 def test_an_anchor_counts_more_than_its_context_and_that_more_than_nothing():

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from webmill.api.upkeep import Upkeep
 from webmill.arrays import encode, first_rows, whole
-from webmill.crawl.tables import RESPONSES, URLS, Kind, State
+from webmill.crawl.tables import PARSED, RESPONSES, URLS, VERDICTS, Kind, State
 from webmill.graph.tables import OUTLINKS
 from webmill.index.tables import ADDRESSES, ORIGINS, PAGES, SEGMENTS
 from webmill.layout.tables import OUTLINES
@@ -24,8 +24,11 @@ SEGMENTED = {PAGES: "id", OUTLINKS: "source", ADDRESSES: "id", ORIGINS: "id", OU
 
 def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     """The snapshot without its damaged parts, and with as many of its pages as can be had."""
-    if any(part.name in damaged for part in snapshot.tables.get(URLS.name, ())):
+    hurt = {name for name, parts in snapshot.tables.items() for p in parts if p.name in damaged}
+    if URLS.name in hurt:
         snapshot = _with_urls(upkeep, snapshot, snapshot.without(damaged))
+    if VERDICTS.name in hurt:
+        snapshot = _with_verdicts(upkeep, snapshot, snapshot.without(damaged))
     ours = {table.name for table in (*SEGMENTED, SEGMENTS)}
     wanted = {
         (table, part.digest)
@@ -40,7 +43,7 @@ def salvage(upkeep: Upkeep, snapshot: Snapshot, damaged: set[str]) -> Snapshot:
     snapshot = snapshot.with_files({key: files[key] for key in wanted if key in files})
     if wanted <= set(files):  # the sources still give the very same bytes
         return snapshot.without(damaged)
-    if any(part.name in damaged for part in snapshot.tables[SEGMENTS.name]):
+    if SEGMENTS.name in hurt:
         snapshot = _as_one_segment(upkeep, snapshot)
     parts = (part for table in SEGMENTED for part in snapshot.tables[table.name])
     intact = snapshot.without(damaged)
@@ -81,6 +84,24 @@ def _with_urls(upkeep: Upkeep, snapshot: Snapshot, intact: Snapshot) -> Snapshot
     )
     part = upkeep.write(URLS, urls.take(first_rows(encode(urls["url"])[0])).sort_by("url"))
     return replace(snapshot, tables=snapshot.tables | {URLS.name: [part]})
+
+
+def _with_verdicts(upkeep: Upkeep, snapshot: Snapshot, intact: Snapshot) -> Snapshot:
+    """Refuse again the pages that were read and left out, or the crawl would index them."""
+
+    def rows(table: Table, where: pc.Expression | None = None) -> pa.Table:
+        return read_parts(upkeep.folder, table, intact.tables[table.name], where)
+
+    left_out = (pc.field("state") == State.SKIPPED.value) & pc.field("body_hash").is_valid()
+    if intact.rows(ORIGINS.name) == snapshot.rows(ORIGINS.name):  # `urls` may be a guess too
+        was_read = (pc.field("state") == State.FETCHED.value) & pc.field("kind").isin(PARSED)
+        left_out |= was_read & ~pc.field("url").isin(whole(rows(ORIGINS.only("url"))["url"]))
+    refused = rows(URLS).filter(left_out)
+    reasons = refused["reason"].fill_null("left out, for a reason that is lost")
+    # The crawl keeps one row of each URL.
+    part = upkeep.write(VERDICTS, VERDICTS.conform({"url": refused["url"], "reason": reasons}))
+    parts = [*intact.tables[VERDICTS.name], part]
+    return replace(snapshot, tables=snapshot.tables | {VERDICTS.name: parts})
 
 
 def _as_one_segment(upkeep: Upkeep, snapshot: Snapshot) -> Snapshot:

@@ -2,74 +2,50 @@
 
 import re
 from collections.abc import Mapping
+from copy import copy
 from urllib.parse import quote_plus
 
 from selectolax.lexbor import LexborNode
 
 from webmill.crawl.messages import posting
-from webmill.errors import WebmillError
+from webmill.focus.fields import BUTTONS, Field
 from webmill.focus.markup import Markup, given, label_of
 
 QUERY = "{query}"
-BUTTONS = ("submit", "image")
-NOT_TEXT = {*BUTTONS, "button", "reset", "hidden", "checkbox", "radio", "select", "textarea"}
-NOT_TEXT |= {"email", "tel", "url", "number", "range", "color", "date", "time", "month", "week"}
 SEARCH_NAME = re.compile(r"(?i)q|s|p|qt?ext|query|.*search.*|(key)?words?|terms?|text")
 SEARCH_WORD = re.compile(
     r"(?i)search|find|query|look ?up|such|recherch|busca|cerca|zoek|поиск|検索|搜"
 )
 PERSONAL_NAME = re.compile(r"(?i)e-?mail|user|login|comment|message")
-
-
-class Field:
-    def __init__(self, node: LexborNode) -> None:
-        self.node, self.name = node, given(node, "name")
-        usual = {"input": "text", "button": "submit"}.get(node.tag or "")
-        self.kind = (given(node, "type").lower() or usual) if usual else node.tag or ""
-        self.takes_text = bool(self.name) and self.kind not in NOT_TEXT
-
-    def defaults(self) -> list[str]:
-        if self.kind == "select":
-            options = self.node.css("option")
-            chosen = [one for one in options if "selected" in one.attributes]
-            is_single = "multiple" not in self.node.attributes
-            return list(map(_value_of, chosen[-1:] or options[:1] if is_single else chosen))
-        if self.kind in ("checkbox", "radio"):
-            return [given(self.node, "value") or "on"] * ("checked" in self.node.attributes)
-        if self.kind in (*BUTTONS, "button", "reset"):
-            return []
-        return [self.node.text() if self.kind == "textarea" else given(self.node, "value")]
-
-    def pressed(self) -> list[tuple[str, str]]:
-        if self.kind == "image":
-            return [(f"{self.name}.{axis}".lstrip("."), "1") for axis in "xy"]
-        return [(self.name, given(self.node, "value"))] if self.name else []
-
-    def code_for(self, wanted: str) -> str:
-        """A choice may be named by its text."""
-        options = {
-            text.casefold(): _value_of(option)
-            for option in self.node.css("option")
-            for text in (label_of(option), _value_of(option))
-        }
-        if options and wanted.casefold() not in options:
-            choices = ", ".join(map(label_of, self.node.css("option")))[:200]
-            raise WebmillError(f"the field {self.name} offers no {wanted!r}, only {choices}")
-        return options.get(wanted.casefold(), wanted)
+DEED = re.compile(
+    r"(?i)subscribe|\b(sign|log) ?(up|in)|\b(register|join|add|buy|vote|save|delete)\b"
+)
 
 
 class Form:
+    """A form as one of its buttons submits it: by default the first, as the Enter key does."""
+
     def __init__(self, node: LexborNode, page: Markup) -> None:
         self._node, self._page = node, page
-        self.is_post = given(node, "method").lower() == "post"
-        self.action = page.resolve(given(node, "action")) if given(node, "action") else page.url
-        # The parser closes a form at once where it stands between a table's rows.
-        holder = node if node.child or not node.parent else node.parent
-        nodes = holder.css("input, select, textarea, button")
-        nodes += [one for one in page.select("[form]") if given(one, "form") == node.id]
-        self._all = list(map(Field, nodes))
+        self._all = list(map(Field, page.controls_of(node)))
         self.fields = [one for one in self._all if "disabled" not in one.node.attributes]
         self.buttons = [one for one in self.fields if one.kind in BUTTONS]
+        self._button = next(iter(self.buttons), None)
+        self.encoding = "utf-8" if "utf" in given(node, "accept-charset").lower() else page.encoding
+
+    def by(self, button: Field) -> "Form":
+        form = copy(self)
+        form._button = button
+        return form
+
+    @property
+    def is_post(self) -> bool:
+        return self._overruled("method").lower() == "post"
+
+    @property
+    def action(self) -> str | None:
+        written = self._overruled("action").strip()
+        return self._page.resolve(written) if written else self._page.url
 
     def __str__(self) -> str:
         names = dict.fromkeys(one.name for one in self.fields if one.name and one.kind != "hidden")
@@ -79,14 +55,14 @@ class Form:
         """Why it must not be submitted, if there is a reason."""
         if barred := sorted({one.kind for one in self._all} & {"password", "file"}):
             return f"has a {barred[0]} field"
-        if not self.action:
+        if not self.action or self._overruled("method").lower() == "dialog":
             return "needs JavaScript"
         if self.is_post and not allow_post:
             return "is sent by POST, which needs hidden.allow_post=true"
         return None
 
     def likelihood(self) -> int:
-        """How many signs say that it searches. Below 0, it signs up or sends a message."""
+        """How many signs say that it searches. Below 0, it signs up, buys or sends a message."""
         kinds = {one.kind for one in self.fields}
         names = [one.name for one in self.fields if one.takes_text]
         about = [given(self._node, name) for name in ("role", "action", "id", "class", "name")]
@@ -95,7 +71,8 @@ class Form:
         signs = ("search" in kinds) + any(map(SEARCH_NAME.fullmatch, names))
         signs += bool(SEARCH_WORD.search(" ".join(about)))
         is_personal = kinds & {"email", "textarea"} or any(map(PERSONAL_NAME.search, names))
-        return signs - 2 * bool(is_personal)
+        is_deed = self._button and DEED.search(label_of(self._button.node))
+        return signs - 2 * bool(is_personal or is_deed)
 
     def text_field(self, taken: Mapping[str, str], named: str = "") -> str | None:
         """The field for a term, among those that no column fills."""
@@ -121,12 +98,11 @@ class Form:
                 matched[name] = column
         return matched
 
-    def url(self, values: Mapping[str, str], slot: str = "", button: Field | None = None) -> str:
+    def url(self, values: Mapping[str, str], slot: str = "") -> str:
         """Its submission, with {query} in the field `slot`. Other fields keep their defaults."""
         pairs: list[tuple[str, str | None]] = []
-        pressed = button or next(iter(self.buttons), None)
         for one in self.fields:
-            if one is pressed:
+            if one is self._button:
                 pairs += one.pressed()
             elif one.name and one.name not in (slot, *values):
                 pairs += [(one.name, value) for value in one.defaults()]
@@ -134,12 +110,17 @@ class Form:
                 pairs.append(
                     (one.name, None if one.name == slot else one.code_for(values[one.name]))
                 )
-        encoding, action = self._page.encoding, self.action or ""
+        encoding, action = self.encoding, self.action or ""
         sent = "&".join(
             f"{escape(name, encoding)}={QUERY if value is None else escape(value, encoding)}"
             for name, value in pairs
         )
         return posting(action, sent) if self.is_post else f"{action.partition('?')[0]}?{sent}"
+
+    def _overruled(self, attribute: str) -> str:
+        """A button's formaction and formmethod go before the form's own."""
+        own = given(self._button.node, f"form{attribute}") if self._button else ""
+        return own or given(self._node, attribute)
 
     def _label(self, field: Field) -> str:
         """Its <label>, else what it says of itself, else the text before it."""
@@ -160,10 +141,6 @@ def escape(text: str, encoding: str) -> str:
     return quote_plus(
         text, encoding="utf-8" if "utf" in encoding else encoding, errors="xmlcharrefreplace"
     )
-
-
-def _value_of(option: LexborNode) -> str:
-    return given(option, "value") if "value" in option.attributes else label_of(option)
 
 
 def _words(text: str) -> set[str]:

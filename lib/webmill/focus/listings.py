@@ -25,7 +25,7 @@ HIGHLIGHT = re.compile(
     r"(?i)(q|s|h|hl|hi(gh)?li\w+|query|search\w*|terms?|(key)?words?)(\[\]|%5B%5D)?="
 )
 URL_KEYS = ("url", "link", "href", "uri", "permalink")
-MAX_LINKS, MAX_ANCESTORS = 20_000, 8
+MAX_LINKS, MAX_BUTTONS, MAX_ANCESTORS = 20_000, 200, 8
 
 
 class Listing(NamedTuple):
@@ -110,9 +110,11 @@ def _ways_on(
     ]
     for form in (Form(node, page) for node in page.select("form")[:MAX_FORMS]):
         is_ours = not search.field or any(one.name == search.field for one in form.fields)
-        if is_ours and urlsplit(form.action or "").path == path and not form.objection(allow_post):
-            buttons = (one for one in form.buttons if PAGER.fullmatch(label_of(one.node)))
-            ways += [(label_of(one.node), form.url({}, button=one)) for one in buttons]
+        for button in form.buttons[:MAX_BUTTONS] if is_ours else ():
+            label, pressed = label_of(button.node), form.by(button)
+            stays = urlsplit(pressed.action or "").path == path
+            if PAGER.fullmatch(label) and stays and not pressed.objection(allow_post):
+                ways.append((label, pressed.url({})))
     yield from (url for label, url in ways if re.fullmatch(rf"(?i)\W*(page )?{number}\W*", label))
     yield from (url for label, url in ways if NEXT.fullmatch(label))
 

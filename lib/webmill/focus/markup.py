@@ -1,5 +1,9 @@
 """A parsed page, for what only its elements can tell: its forms, and where its links stand."""
 
+import re
+from collections import defaultdict
+from functools import cached_property
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
@@ -8,6 +12,9 @@ from webmill.errors import UsageError
 from webmill.html.decode import decode_html
 from webmill.html.extract import HtmlExtractor
 
+CONTROLS = "input, select, textarea, button"
+FORM_END = re.compile(r"(?i)(?=</form\s*>)")
+
 
 class Markup:
     def __init__(self, body: bytes, content_type: str, url: str) -> None:
@@ -15,7 +22,10 @@ class Markup:
         html = decode_html(body, content_type)
         HtmlExtractor().extract(html)
         self.encoding = html_to_unicode(content_type, body + b" ")[0]
-        self.url, self._tree = url.partition("#")[0], LexborHTMLParser(html)
+        self.url = url.partition("#")[0]
+        # The tree closes a form with the table cell or <div> in which it began, but a browser
+        # gives it every control up to its end tag. So the place of that tag is marked.
+        self._tree = LexborHTMLParser(FORM_END.sub("<template form-end></template>", html))
         declared = (urls.resolve(self.url, given(one, "href")) for one in self.select("base[href]"))
         self._base = next(declared, None) or self.url
 
@@ -27,6 +37,25 @@ class Markup:
 
     def resolve(self, reference: str) -> str | None:
         return urls.resolve(self._base, reference)
+
+    def controls_of(self, form: LexborNode) -> list[LexborNode]:
+        return self._controls[form.mem_id]
+
+    @cached_property
+    def _controls(self) -> defaultdict[int | None, list[LexborNode]]:
+        forms = self.select("form")
+        named = {form.id: form.mem_id for form in reversed(forms)}
+        around = {node.mem_id: form.mem_id for form in forms for node in form.css(CONTROLS)}
+        controls: defaultdict[int | None, list[LexborNode]] = defaultdict(list)
+        opened = None
+        for node in self.select(f"form, template[form-end], {CONTROLS}"):
+            if node.tag in ("form", "template"):
+                opened = node.mem_id if node.tag == "form" else None
+            elif name := given(node, "form"):
+                controls[named.get(name)].append(node)
+            else:
+                controls[opened or around.get(node.mem_id)].append(node)
+        return controls
 
 
 def given(node: LexborNode, attribute: str) -> str:

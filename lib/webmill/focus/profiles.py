@@ -54,6 +54,18 @@ class Profile:
         return counts
 
 
+class GenreProfile(Profile):
+    """A genre shows in many of its words together. A page that repeats one is about that word."""
+
+    threshold = 0.15
+
+    def cosines(self, texts: Terms) -> Array:
+        """The geometric mean of the cosine and the share of the words that a text holds."""
+        is_ours = self._weigh(texts)[1][texts.bags.terms] > 0
+        held = np.bincount(texts.bags.texts[is_ours], minlength=texts.size)
+        return np.asarray(np.sqrt(super().cosines(texts) * held / len(self.terms)))
+
+
 class ExampleProfile(Profile):
     """The centroid of some examples by TF-IDF, in which a term counts once more for each example
     that holds it: what they share is the topic, and the rest is each one's own business."""

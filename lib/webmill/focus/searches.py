@@ -78,8 +78,12 @@ def from_page(
 ) -> Search:
     """Use the likeliest form that may be submitted, or raise NoFormError with what was found."""
     usable, findings, columns = [], [], list(rows[0])
-    for node in page.select(settings.form or "form")[:MAX_FORMS]:
-        form = Form(node, page)
+    named = page.select(settings.form or "form")  # a form, or an element around one
+    nodes = {node.mem_id: node for one in named[:MAX_FORMS] for node in one.css("form")}
+    forms = [Form(node, page) for node in nodes.values()][:MAX_FORMS]
+    # Where the real search cannot be used, a form that shows no sign of one is not its stand-in.
+    needs_sign = not columns and any(form.likelihood() > 0 for form in forms)
+    for form in forms:
         matched = form.match(columns)
         slot = form.text_field(matched, settings.field) if settings.has_terms else ""
         if objection := form.objection(settings.allow_post):
@@ -90,16 +94,16 @@ def from_page(
             findings.append(f"{form} has no field for the column {', '.join(unmatched)}")
         elif slot is None:
             findings.append(f"{form} has no {settings.field or 'text'} field")
-        elif form.likelihood() < form.is_post and not (settings.form or settings.field):
+        elif form.likelihood() < (form.is_post or needs_sign) and not (
+            settings.form or settings.field
+        ):
             findings.append(
                 f"{form} does not look like a search (if it is, name it in hidden.form)"
             )
         else:
             usable.append((form, matched, slot))
     if not usable:
-        nothing = (
-            f"no element matches {settings.form}" if settings.form else "it has no form at all"
-        )
+        nothing = f"no form matches {settings.form}" if settings.form else "it has no form at all"
         found = "; ".join(list(dict.fromkeys(findings))[:5]) or f"{nothing} (try hidden.url)"
         raise NoFormError(f"{page.url} has no usable search form: {found}")
 
@@ -112,5 +116,5 @@ def from_page(
         templates=[form.url(values, slot) for values in filled],
         blank=form.url(filled[0], blank) if blank else None,
         page=page.url,
-        encoding=page.encoding,
+        encoding=form.encoding,
     )

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from webmill.crawl.settings import Pattern
+from webmill.errors import UsageError
 from webmill.section import ONE_OR_MANY, Section
 
 SECRET = re.compile(r"[?&][\w-]*(signature|token|key|secret|password)=[^{]|//[^/]*@", re.IGNORECASE)
@@ -14,8 +15,20 @@ SECRET = re.compile(r"[?&][\w-]*(signature|token|key|secret|password)=[^{]|//[^/
 def _template(written: str) -> str:
     if written and not re.fullmatch(r"(?i)https?://[^/{}#\s]+/[^#]*\{\w+\}[^#]*", written):
         raise ValueError("write an http or https URL with {query} in it")
-    if SECRET.search(written):
-        raise ValueError("it holds a key, which would be stored: use crawl.credentials")
+    return written
+
+
+def _keyless(written: str) -> str:
+    if SECRET.search(written):  # a ValueError's message would show the key
+        raise UsageError(
+            "a URL in [hidden] holds a key, which would be stored: use crawl.credentials"
+        )
+    return written
+
+
+def _with_slot(written: str) -> str:
+    if written and "{}" not in written:
+        raise ValueError("write a URL with {} in it")
     return written
 
 
@@ -41,7 +54,7 @@ class FocusSettings(Section):
     """Words that mark a kind of page whatever its subject, such as "syllabus lecture exam"."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The score from which a page is on the topic. By default it follows from how alike the
-    examples are; for words or a genre it is 0.1."""
+    examples are; for words it is 0.1, and for a genre 0.15."""
     keep: Literal["relevant", "all"] = "relevant"
     """Index only the crawled pages that are on the topic, or all that were fetched."""
 
@@ -131,14 +144,14 @@ class HiddenSettings(Section):
     """A CSS selector of the form. By default, the one that looks most like a search."""
     field: str = ""
     """The name of the field that takes the term."""
-    url: Annotated[str, AfterValidator(_template)] = ""
+    url: Annotated[str, AfterValidator(_keyless), AfterValidator(_template)] = ""
     """A URL to use in place of a form, with {query}, and perhaps {page} (from 1), {offset} (from
     0) and the columns of hidden.values."""
     results: str = ""
     """A CSS selector of the links to results, or in JSON their path, such as hits.url."""
     next: str = ""
     """The same, of the link to the next page of results."""
-    result_url: str = Field("", pattern=r"^$|\{\}")
+    result_url: Annotated[str, AfterValidator(_keyless), AfterValidator(_with_slot)] = ""
     """Where JSON gives ids in place of URLs, a result's URL with {} for its id."""
 
     @property

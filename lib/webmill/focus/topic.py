@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import Column, flatten, numbers, owners
 from webmill.errors import UsageError
-from webmill.focus.profiles import ExampleProfile, Profile
+from webmill.focus.profiles import ExampleProfile, GenreProfile, Profile
 from webmill.focus.settings import FocusSettings
 from webmill.focus.terms import Terms, whole_texts
 from webmill.kernel import Array
@@ -31,7 +31,9 @@ class Topic:
         self, settings: FocusSettings, stemmer: str, topic_terms: pa.Table, frequencies: pa.Table
     ) -> None:
         self._settings, self._stemmer = settings, stemmer
-        self._profiles = [Profile(settings.genre, stemmer)] if settings.genre else []
+        self._profiles: list[Profile] = (
+            [GenreProfile(settings.genre, stemmer)] if settings.genre else []
+        )
         if settings.examples:
             self._profiles.append(ExampleProfile(topic_terms, frequencies["pages"].to_numpy()))
         elif settings.words:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from tests.jobs.crawl.crawling import crawl_with
 from tests.jobs.crawl.wanted_sites import OTHER, RYE, example, topic_site
 from tests.site import Reply, Site, page
 from tests.support import ROOT
+from webmill.api.verification import verify
 from webmill.errors import WebmillError
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -123,6 +125,27 @@ def test_a_night_follows_changes_and_forgetting_keeps_the_selection(tmp_path):
     assert paths(site, collection.table("pages")["id"].to_pylist()) == ["/b", "/far", "/r1"]
     assert site.url("/new") not in collection.table("verdicts")["url"].to_pylist()
     assert webmill.why(site.url("/r2"), store).reason == "off the topic"
+
+
+@pytest.mark.parametrize("lost", [["verdicts"], ["verdicts", "urls"]])
+def test_a_repair_keeps_the_selection(tmp_path, lost):
+    with Site(topic_site()) as site:
+        done = crawl_with(site.url(), tmp_path, focus={"words": "rye"})
+    for table in lost:
+        shutil.rmtree(tmp_path / "data" / table)
+    verify(tmp_path, repair=True)
+    assert set(webmill.open(tmp_path).table("pages")["id"].to_pylist()) == done.pages
+    reason = webmill.why(site.url("/b"), tmp_path).reason
+    assert reason == ("left out, for a reason that is lost" if "urls" in lost else "off the topic")
+
+
+def test_an_outage_loses_no_page_and_is_told_though_few_pages_are_on_the_topic(tmp_path):
+    with Site(topic_site()) as site:
+        done = crawl_with(site.url(), tmp_path, focus={"words": "rye"}, crawl={"retries": 0})
+        site.routes = {"*": Reply(status=503)}
+        with pytest.raises(webmill.TroubleError, match="did not give 3 of its 3 pages"):
+            crawl_with((), tmp_path)
+    assert set(webmill.open(tmp_path).table("pages")["id"].to_pylist()) == done.pages
 
 
 def test_filters_alone_select_from_a_whole_crawl(sample_web, tmp_path):

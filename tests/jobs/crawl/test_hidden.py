@@ -144,12 +144,41 @@ def test_a_night_keeps_refreshes_and_adds_even_when_the_form_breaks(tmp_path):
             "unlisted\nAbout"
         ]
         site.routes["/search/"] = page("Search is closed")
-        for _ in range(2):
+        for keep_found in (True, False):
             with pytest.raises(webmill.TroubleError, match="no usable search form"):
-                crawl_with((), store)
+                crawl_with((), store, hidden={"keep_found": keep_found})
         assert documents(crawl_with((), store, refresh={"fetch": False})) == "bcde"
         site.routes["/search/"] = FORM
         assert documents(crawl_with((), store, hidden={"keep_found": False})) == "bce"
+
+
+def test_an_outage_loses_no_page(tmp_path):
+    with Site(archive(TEXTS)) as site:
+        done = run(site, tmp_path, {"retries": 0}, max_queries=3)
+        site.routes = {"*": Reply(status=503)}
+        with pytest.raises(webmill.TroubleError, match="did not give 5 of its 5 pages"):
+            crawl_with((), done.store)
+    assert set(webmill.open(done.store).table("pages")["id"].to_pylist()) == done.pages
+
+
+def test_no_post_is_repeated_once_its_leave_is_withdrawn(tmp_path):
+    with Site(archive(TEXTS, FORM.replace("<form", "<form method=post"))) as site:
+        done = run(site, tmp_path, allow_post=True, index_answers=True, max_queries=2)
+        site.log = []
+        with pytest.raises(webmill.TroubleError, match="is sent by POST"):
+            crawl_with((), done.store, hidden={"allow_post": False})
+    assert "/doc/a" in site.paths
+    assert not any(visit.posted for visit in site.log)
+
+
+def test_a_post_keeps_to_the_scope_and_to_robots_txt(tmp_path):
+    with Site({"/robots.txt": "User-agent: *\nDisallow: /find$"}) as other:
+        form = f"<form method=post action={other.url('/find')}><input name=q></form>"
+        with Site({"/search/": form}) as site:
+            for scope, fault in {"host": "out of scope", "any": "robots.txt"}.items():
+                with pytest.raises(WebmillError, match=fault):
+                    run(site, tmp_path, {"scope": scope}, allow_post=True)
+    assert other.paths == ["/robots.txt"]
 
 
 def test_the_example_configuration_finds_the_sourdough(sample_web, tmp_path):
