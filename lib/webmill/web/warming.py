@@ -19,6 +19,7 @@ def warm_up(collection: Collection, preload: bool | None) -> None:
     _ask(
         lambda: collection.search(MISSPELT, facets=True), lambda: collection.did_you_mean(MISSPELT)
     )
+    _ask(lambda: collection.suggest(MISSPELT))  # as every page of hits does
     if preload:
         _ask(collection.crawl_summary, collection.bowtie_parts, collection.category)
         _ask(lambda: _ask_about_a_page(collection))
