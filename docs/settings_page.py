@@ -1,6 +1,9 @@
 """Write docs/settings.md from the settings model: python docs/settings_page.py"""
 
+import ast
+import inspect
 import json
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic.fields import FieldInfo
@@ -28,17 +31,29 @@ def page() -> str:
     lines = [OPENING]
     for heading, section in SECTIONS.items():
         lines += [f"## {heading}\n", "| setting | default | meaning |", "|---|---|---|"]
-        lines += [row(f"{heading}.{name}", field) for name, field in section.model_fields.items()]
+        meanings = docstrings(section)
+        for name, field in section.model_fields.items():
+            lines.append(row(f"{heading}.{name}", field, meanings[name]))
         lines.append("")
     return "\n".join(lines)
 
 
-def row(key: str, field: FieldInfo) -> str:
+def docstrings(section: type) -> dict[str, str]:
+    """Pydantic can read these too, but would do so at the start of every process."""
+    statements = ast.parse(inspect.getsource(section)).body[0].body
+    return {
+        field.target.id: following.value.value
+        for field, following in pairwise(statements)
+        if isinstance(field, ast.AnnAssign) and isinstance(following, ast.Expr)
+    }
+
+
+def row(key: str, field: FieldInfo, meaning: str) -> str:
     default = field.get_default(call_default_factory=True)
     shown = "" if default is None else f"`{json.dumps(default, default=list)}`"
     if key.endswith("bytes") and default and default % MB == 0:
         shown = f"{default // MB:,} MiB"
-    cells = [f"`{key}`", shown, " ".join((field.description or "").split())]
+    cells = [f"`{key}`", shown, " ".join(meaning.split())]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 

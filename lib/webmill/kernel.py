@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,6 +30,7 @@ def kernel(function: F) -> F:
     """Compile a function on first use, keep the result on disk, and run it without the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     compiled._cache = KernelCache(function)
+    compiled.compile = partial(compiled._cache.in_turn, compiled.compile)
     return cast(F, compiled)
 
 

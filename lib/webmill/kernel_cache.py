@@ -1,17 +1,20 @@
 """Keep compiled kernels on disk, and load them quickly."""
 
+import fcntl
 import mmap
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from xxhash import xxh3_64_hexdigest
 
@@ -38,6 +41,14 @@ class KernelCache:
             _has_told[0] = 1
             print(NOTICE, file=sys.stderr)
         return compiled
+
+    def in_turn(self, compile_: Callable[[Any], Any], signature: Any) -> Any:
+        """Let one process compile, while the others wait for its result and leave it the cores."""
+        index = Path(self._files._cache_file._index_path)
+        with global_compiler_lock, index.with_suffix(".lock").open("a") as lock:
+            with suppress(OSError):  # some network file systems have no locks
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            return compile_(signature)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         self._files.save_overload(signature, compiled)

@@ -18,10 +18,7 @@ class CommandsByTask(TyperGroup):
         width = max(map(len, self.commands))
         for task, names in TASKS.items():
             rows = [
-                (name.ljust(width), self.commands[name].get_short_help_str(80))
-                for name in names
-                if name in self.commands
+                (name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names
             ]
-            if rows:
-                with formatter.section(task):
-                    formatter.write_dl(rows)
+            with formatter.section(task):
+                formatter.write_dl(rows)
