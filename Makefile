@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP ?= $(BIN)/pip
 
 .PHONY: demo test check bench
 
@@ -25,13 +26,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.webmill: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(PIP) install --quiet --editable .
 	touch $@
 
 $(VENV)/.test: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[spark,mrjob,emr,test,check]"
+	$(PIP) install --quiet --editable ".[spark,mrjob,emr,test,check]"
 	touch $@
 
 $(VENV)/.bench: setup.cfg benchmarks/requirements.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[spark]" --requirement benchmarks/requirements.txt
+	$(PIP) install --quiet --editable ".[spark]" --requirement benchmarks/requirements.txt
 	touch $@
