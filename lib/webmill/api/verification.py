@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from webmill.api.salvage import salvage
 from webmill.api.settings import PathLike
 from webmill.api.upkeep import Upkeep, upkeep_of
-from webmill.crawl.tables import RESPONSES, URLS
+from webmill.crawl.tables import NAVIGATION, PROBES, RESPONSES, URLS, VERDICTS
 from webmill.engine.job import SKIPPED
 from webmill.engine.report import Watcher
 from webmill.graph.tables import OUTLINKS
@@ -18,7 +18,10 @@ from webmill.store.kept import ROLL, existing_store, kept_snapshots
 from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot
 
-UNDERIVED = [table.name for table in (RESPONSES, URLS, OUTLINKS, CHANGES, SKIPPED)]
+UNDERIVED = [
+    table.name
+    for table in (RESPONSES, URLS, VERDICTS, PROBES, NAVIGATION, OUTLINKS, CHANGES, SKIPPED)
+]
 
 
 @dataclass(frozen=True)
