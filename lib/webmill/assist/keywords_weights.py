@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import encode, flatten, numbers, ranges
+from webmill.arrays import encode, flatten, numbers, offsets_of, ranges
 from webmill.errors import NotBuiltError
-from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS
+from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, SEGMENTS
 from webmill.kernel import Array
 from webmill.mining.tables import KEYWORDS
 from webmill.search.index import Index
@@ -85,14 +85,22 @@ class PageKeywords:
     def __init__(self, index: Index) -> None:
         if not index.has(KEYWORDS):
             raise NotBuiltError("keywords", "--also keywords")
-        rows = index.read(KEYWORDS.only("words", "weights"))
-        flat, self._offsets = flatten(rows["words"])
-        self._word, words = encode(flat)
-        self._weights = numbers(flatten(rows["weights"])[0])
+        # A segment at a time: spelt out, the keywords of a million pages take gigabytes.
+        segments = [_numbered(index, segment) for segment in range(index.rows(SEGMENTS))]
+        codes, spelt, weights, sizes = zip(*segments, strict=True)
+        overall, words = encode(pa.concat_arrays(spelt))
         self.words: pa.Array = words
-        self.pages: Array = np.bincount(self._word, minlength=len(words))
+        self.pages: Array = np.zeros(len(words), np.int64)
         """Of how many pages each word is a keyword."""
-        self.totals: Array = np.bincount(self._word, self._weights, len(words))
+        self.totals: Array = np.zeros(len(words))
+        for ours, its_weights, start in zip(
+            codes, weights, offsets_of(list(map(len, spelt))), strict=False
+        ):
+            ours[:] = overall[start + ours]
+            self.pages += np.bincount(ours, minlength=len(words))
+            self.totals += np.bincount(ours, its_weights, len(words))
+        self._word, self._weights = np.concatenate(codes), np.concatenate(weights)
+        self._offsets = offsets_of(np.concatenate(sizes))
 
     def shared_with(self, pages: Array, weights: Array, trust: Array) -> tuple[Array, Array, Array]:
         """The keywords of some pages: their numbers, pages, and weighted support times trust."""
@@ -102,3 +110,10 @@ class PageKeywords:
         counts = np.bincount(word := self._word[cells])
         found = np.flatnonzero(counts)
         return found, counts[found], np.bincount(word, least * np.repeat(trust, sizes))[found]
+
+
+def _numbered(index: Index, segment: int) -> tuple[Array, pa.Array, Array, Array]:
+    """A segment's keywords as numbers, their words and weights, and how many each page has."""
+    rows = index.read(KEYWORDS.only("words", "weights"), segment)
+    flat, offsets = flatten(rows["words"])
+    return *encode(flat), numbers(flatten(rows["weights"])[0]), np.diff(offsets)
