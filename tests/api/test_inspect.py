@@ -138,18 +138,42 @@ def test_the_crawl_and_its_broken_link(sample, sample_web):
     assert (link.url, link.status, link.source) == (f"{cereals}millet.html", 404, cereals)
 
 
+def test_a_link_in_a_folder_is_broken_if_no_file_is_there(tmp_path, in_process):
+    present = [
+        "sub",
+        "sub/",
+        "logo.png",
+        "drafts/a.html",
+        ".hidden.html",
+        "http://127.0.0.1:1/a.html",
+    ]
+    links = {"index.html": [*present, "gone.html"], "sub/index.html": ["../gone.html#x", "old/"]}
+    for name in *links, "logo.png", "drafts/a.html", ".hidden.html":
+        (file := tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("".join(f'<a href="{to}">on</a>' for to in links.get(name, [])))
+    # A record may cite what the collection lacks.
+    write_jsonl(tmp_path / "r.jsonl", [{"id": "r", "text": "on", "links": ["cited.html"]}])
+    sources, settings = [tmp_path / "site", tmp_path / "r.jsonl"], {"read.exclude": "drafts"}
+    for _ in "first night", "second night":
+        webmill.run(sources, tmp_path / "store", only="links", settings=settings)
+        found = webmill.open(tmp_path / "store").broken_links()
+        assert [(link.url, link.pages, link.source) for link in found] == [
+            ("gone.html", 2, "index.html"),
+            ("sub/old/index.html", 1, "sub/index.html"),
+        ]
+
+
 def test_the_laws_count_every_token(sample):
     laws, [row] = sample.laws(), sample.sql("select sum(list_sum(counts)) n from terms").to_pylist()
     assert (laws.tokens, laws.commonest[0].word) == (row["n"], "the")
     assert laws.heaps.points[-1] == pytest.approx((laws.tokens, laws.terms))
 
 
-@pytest.mark.parametrize(
-    "tool", ["pandas", "polars", "duckdb", pytest.param("pyspark", marks=needs_java)]
-)
-def test_the_manuals_examples_for_other_tools(tool, sample, sample_store):
+@needs_java
+def test_the_manuals_example_for_spark(sample, sample_store):
+    """tests/test_manual.py runs those for the other tools."""
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/inspect.md").read_text(), re.S)
-    [example] = [block for block in blocks if re.match(rf"(import|from) {tool}", block)]
+    [example] = [block for block in blocks if block.startswith("from pyspark")]
     done = subprocess.run(
         [sys.executable, "-c", example], cwd=sample_store.parent, capture_output=True, text=True
     )

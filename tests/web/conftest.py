@@ -3,14 +3,14 @@ from playwright.sync_api import sync_playwright
 
 import webmill
 from tests.support import write_jsonl
-from tests.web.support import COPIED, MARKUP, ODD_ID, app_of, program, running
+from tests.web.support import COPIED, MARKUP, ODD_ID, ODD_URL, app_of, program, running
 
 
 @pytest.fixture(scope="session")
 def rich_store(sample_web, tmp_path_factory):
     """The sample web with categories, a query log, copies, and a page of markup."""
     folder = tmp_path_factory.mktemp("rich")
-    odd = {"id": ODD_ID, "url": "javascript:document.title=1", "title": f"heron {MARKUP}"}
+    odd = {"id": ODD_ID, "url": ODD_URL, "title": f"heron {MARKUP}"}
     odd |= {"text": f"heron {MARKUP} \x1b[2J \u202e", "topic": f"food/{MARKUP.replace('/', '')}"}
     records = [odd | {"links": ["twin-1"]}]
     records += [{"id": f"twin-{n}", "title": "Heron", "text": COPIED} for n in (1, 2)]

@@ -18,6 +18,7 @@ BEARER = {"Authorization": f"Bearer {TOKEN}"}
 MARKUP = '"><img src=x onerror="document.title=1"><script>document.title=1</script>'
 ODD_ID = f"odd/{MARKUP}"
 """A page whose every field is markup. So are its category, and a query in the log."""
+ODD_URL = "javascript:document.title=1"
 COPIED = "The heron stands in the race below the sluice and waits there all morning for eels. " * 2
 
 PUBLIC_PAGES = [

@@ -9,11 +9,12 @@ import schemathesis
 from hypothesis import Phase, given, settings
 from schemathesis.specs.openapi import checks
 
-from tests.web.support import BEARER, COPIED, ODD_ID, app_of, running
+from tests.web.support import BEARER, COPIED, ODD_ID, ODD_URL, app_of, running
 
 
 def as_json(value):
-    return json.loads(json.dumps(asdict(value)))
+    """The odd page's URL is none that the API gives."""
+    return json.loads(json.dumps(asdict(value)).replace(f'"{ODD_URL}"', "null"))
 
 
 @pytest.mark.parametrize(
@@ -64,6 +65,7 @@ def test_the_other_answers_are_those_of_python(client, collection):
         ("/api/search", 422, "q: Field required"),
         (f"/api/search?q={'a' * 1001}", 422, "at most 1000"),
         (f"/api/search?q={'a*+' * 9}", 400, "up to 8 words"),
+        (f"/api/search?q={'a.*+' * 9}", 400, "up to 8 words"),
         ("/api/search?q=a&k=101", 422, "k: "),
         ("/api/search?q=a&offset=10001", 422, "offset: "),
         ("/api/search?q=a&model=own.py", 422, "model: "),

@@ -13,7 +13,7 @@ from fastapi import FastAPI
 import webmill
 from tests.site import Site, page
 from tests.support import cli
-from tests.web.support import BEARER, PIPELINE_PAGES, PUBLIC_PAGES, TOKEN, app_of, running
+from tests.web.support import BEARER, COPIED, PIPELINE_PAGES, PUBLIC_PAGES, TOKEN, app_of, running
 from webmill.web.limits import MAX_TEXT_CHARACTERS, MAX_UPLOAD_BYTES
 
 AS_A_BROWSER = {"Accept": "text/html"}
@@ -108,6 +108,24 @@ def test_pages_fetched_with_credentials_need_the_token_for_everything(
     with running(app_of(tmp_path, public=True)) as client:
         assert client.get("/api/search?q=wages").json()["total"] == 1
         assert client.get("/pipeline").status_code == 401
+
+
+def test_no_answer_tells_a_visitor_where_the_files_lie(tmp_path, in_process):
+    (folder := tmp_path / "whereabouts").mkdir()
+    for name in "abc":
+        (folder / f"{name}.html").write_text(f'<p>{COPIED} <a href="c.html">eels</a>')
+    (labels := tmp_path / "labels.csv").write_text("id,category\na.html,birds\n")
+    webmill.run(folder, tmp_path / "store", settings={"categories.labels": str(labels)})
+    asked, with_urls = {"q": "heron", "id": "a.html", "category": "birds"}, set()
+    with running(app_of(tmp_path / "store", preload=False)) as client:
+        for path in [*api_paths(client), "/search", "/page", "/plan", "/keywords", "/catalogue"]:
+            method = "POST" if path == "/api/copies" else "GET"
+            answer = client.request(method, path, params=asked, json={"text": COPIED})
+            assert folder.name not in answer.text, path
+            if '"url":null' in answer.text:
+                with_urls.add(path.removeprefix("/api/"))
+    listing = "search similar page related-pages clusters plan catalogue copies"
+    assert with_urls == set(listing.split())
 
 
 def test_the_command_prints_a_link_that_works_and_stops_quietly(rich_store):

@@ -31,11 +31,25 @@ REASONS = """
     select job, 'skipped', reason, count(*), min(item) from skipped group by job, reason
     order by count desc, reason, state, job
 """
-BROKEN = """
+FAILED = """
+    select source, url, anchor, status, reason from links join urls on target = url
+    where state = 'failed' and not is_internal
+"""
+# A file's links to its neighbours name them by id. One that was left out, or lies in a folder that
+# was, is not missing.
+DANGLING = r"""
+    with loose as (
+        select source, target, anchor from links join addresses on source = id
+        where not is_internal and regexp_matches(url, '^(file|s3):')
+            and regexp_matches(target, '^[^:]*\.(html?|md|pdf)$', 'i')
+    ), steps as (select target, unnest(string_split(target, '/')) as step from loose)
+    select source, target, anchor, null, 'no such page' from loose where target not in
+        (select target from steps semi join skipped on step = parse_filename(item))
+"""
+BROKEN = f"""
     select url, status, reason, count(distinct source) as pages,
         min(source) as source, arg_min(anchor, (source, anchor)) as anchor
-    from links join urls on target = url
-    where state = 'failed' and not is_internal
+    from (({FAILED}) union all ({DANGLING}))
     group by url, status, reason order by pages desc, url
 """
 
@@ -81,6 +95,7 @@ class CrawlSummary:
 @dataclass(frozen=True)
 class BrokenLink:
     url: str
+    """In a folder, the id that the page would have."""
     status: int | None
     reason: str | None
     pages: int

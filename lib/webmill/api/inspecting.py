@@ -89,7 +89,7 @@ class Inspecting(Reader):
         return self._ask(lambda view: view.opened(crawl_summary))
 
     def broken_links(self, limit: int | None = None) -> list["BrokenLink"]:
-        """The URLs that pages link to and that failed, those with most such pages first."""
+        """Linked URLs that failed and pages that a folder lacks, the most linked to first."""
         from webmill.api.inspect_crawl import BrokenLink, broken_links
 
         _check_limit(limit or 0)

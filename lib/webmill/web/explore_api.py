@@ -1,5 +1,6 @@
 """The JSON behind the pages for exploring."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
@@ -20,7 +21,8 @@ router = APIRouter(prefix="/api", tags=["explore"])
 @router.get("/page")
 def page(collection: Opened, id: Name, limit: Rows = 20) -> PageDetails:
     """A page's text, rank, terms, links, categories and copies."""
-    return collection.page(id, limit)
+    found = collection.page(id, limit)
+    return replace(found, url=schemas.web_url(found.url), copies=_with_web_urls(found.copies))
 
 
 @router.get("/related-pages", response_model=list[schemas.RelatedPage])
@@ -44,16 +46,23 @@ def clusters(collection: Opened, q: Words, k: Hits = 50, category: Name = "") ->
 @router.get("/plan")
 def plan(collection: Opened, q: Words, known: Words = "") -> ReadingPlan:
     """Pages to read in order, from the words that are known to what is to be understood."""
-    return collection.plan(q, [known])
+    found = collection.plan(q, [known])
+    return replace(found, steps=_with_web_urls(found.steps))
 
 
 @router.get("/catalogue")
 def catalogue(collection: Opened, category: Name = "", k: Hits = 50, offset: Offset = 0) -> Listing:
     """A category's subcategories and pages. The empty one is the top."""
-    return collection.category(category, k, offset=offset)
+    found = collection.category(category, k, offset=offset)
+    return replace(found, entries=_with_web_urls(found.entries))
 
 
 @router.post("/copies")
 def copies(collection: Opened, text: Text, k: Hits = 10) -> Findings:
     """The pages that the body's {"text": ...} was copied from, passage by passage."""
-    return collection.sources_of(text, k)
+    found = collection.sources_of(text, k)
+    return replace(found, sources=_with_web_urls(found.sources))
+
+
+def _with_web_urls(pages: list[Any]) -> list[Any]:
+    return [replace(page, url=schemas.web_url(page.url)) for page in pages]

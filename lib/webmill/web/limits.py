@@ -20,9 +20,11 @@ MAX_ROWS = 1000
 MAX_TEXT_CHARACTERS = 100_000
 MAX_UPLOAD_BYTES = 1_000_000  # that text, at the 9 bytes that a form takes for a Chinese character
 
+PREFIX = re.compile(r"\w[^\w*]*\*")  # search passes over signs between a word and its star
+
 
 def _few_prefixes(query: str) -> str:
-    if len(re.findall(r"\w\*", query)) > MAX_PREFIXES:
+    if len(PREFIX.findall(query)) > MAX_PREFIXES:
         raise UsageError(f"a query may have up to {MAX_PREFIXES} words that end in *")
     return query
 

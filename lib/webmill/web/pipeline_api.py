@@ -41,7 +41,7 @@ def crawl(collection: Opened) -> CrawlSummary:
 
 @router.get("/broken-links")
 def broken_links(collection: Opened, limit: Rows = 100) -> list[BrokenLink]:
-    """The URLs that pages link to and that failed."""
+    """The linked URLs that failed, and the linked pages that a folder lacks."""
     return collection.broken_links(limit)
 
 

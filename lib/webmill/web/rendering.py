@@ -13,6 +13,7 @@ from webmill import urls
 from webmill.api.inspect_units import cell, counted, duration, size
 from webmill.errors import NotBuiltError
 from webmill.web import charts, diagram
+from webmill.web.schemas import web_url
 
 if TYPE_CHECKING:
     from webmill.search.hits import Hit
@@ -77,5 +78,5 @@ TEMPLATES = Environment(
 TEMPLATES.globals.update(link=link, charts=charts, diagram=diagram)
 TEMPLATES.filters.update(size=size, duration=duration, cell=cell, counted=counted)
 TEMPLATES.filters.update(number="{:,}".format, pieces=_pieces, address=_address)
-TEMPLATES.tests["web_url"] = lambda url: bool(url) and urls.is_web(url)
+TEMPLATES.tests["web_url"] = web_url
 TEMPLATES.tests["not_built"] = lambda answer: isinstance(answer, NotBuiltError)

@@ -1,6 +1,18 @@
 """The API's answers, where Python's are named tuples, which JSON would turn into bare lists."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from webmill import urls
+
+
+def web_url(url: str | None) -> str | None:
+    """A file's URL tells where the server keeps it, and a javascript: one is no safe link."""
+    return url if url and urls.is_web(url) else None
+
+
+WebUrl = Annotated[str | None, AfterValidator(web_url)]
 
 
 class Answer(BaseModel):
@@ -20,7 +32,8 @@ class Share(Answer):
 
 class Hit(Answer):
     id: str
-    url: str | None
+    url: WebUrl
+    """Null unless it is an http or https URL."""
     title: str
     score: float
     snippet: str
@@ -82,7 +95,7 @@ class RelatedQueries(Answer):
 
 class RelatedPage(Answer):
     id: str
-    url: str | None
+    url: WebUrl
     title: str
     score: float
 
