@@ -11,7 +11,7 @@ demo: $(VENV)/.webmill
 	$(BIN)/webmill search -s demo-store -k 3 "why bread goes stale"
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 check: $(VENV)/.test
 	$(BIN)/ruff check .

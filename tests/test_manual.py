@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
@@ -83,7 +84,9 @@ def test_the_examples_work(page, sample_web, request, monkeypatch):
         text = re.sub("|".join(map(re.escape, places)), lambda place: places[place[0]], written)
         if language == "python":
             code = compile(text, page.name, "exec")
-            if not PARSED_ONLY.search(text):
+            if "import pandas" in text:  # which conftest.py hides from this process
+                subprocess.run([sys.executable, "-E", "-c", text], check=True)
+            elif not PARSED_ONLY.search(text):
                 assert_is_local(text)
                 exec(code, names)
         elif language == "sh":

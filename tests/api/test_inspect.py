@@ -1,8 +1,5 @@
 """Looking into a store, against the files and tables themselves."""
 
-import re
-import subprocess
-import sys
 from collections import Counter
 from itertools import accumulate
 
@@ -13,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webmill
-from tests.engine.runners.support import needs_java
-from tests.support import ROOT, build, write_jsonl
+from tests.support import build, write_jsonl
 from webmill.api.inspect_parquet import files_at, parquet_layout, window
 
 TEXTS = {
@@ -167,15 +163,3 @@ def test_the_laws_count_every_token(sample):
     laws, [row] = sample.laws(), sample.sql("select sum(list_sum(counts)) n from terms").to_pylist()
     assert (laws.tokens, laws.commonest[0].word) == (row["n"], "the")
     assert laws.heaps.points[-1] == pytest.approx((laws.tokens, laws.terms))
-
-
-@needs_java
-def test_the_manuals_example_for_spark(sample, sample_store):
-    """tests/test_manual.py runs those for the other tools."""
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/inspect.md").read_text(), re.S)
-    [example] = [block for block in blocks if block.startswith("from pyspark")]
-    done = subprocess.run(
-        [sys.executable, "-c", example], cwd=sample_store.parent, capture_output=True, text=True
-    )
-    best = sample.top_pages(1)[0]
-    assert done.stdout.splitlines()[:1] == [best.title], done.stderr

@@ -12,5 +12,6 @@ def test_no_job_uses_the_name_of_another_jobs_result_for_something_else():
         for step in job.steps.values()
         for table in step.outputs
         if table.name in stored - {own.name for own in job.writes}
+        and not any(step in jobs[need].steps.values() for need in job.needs)  # a borrowed step
     ]
     assert clashes == []

@@ -13,6 +13,7 @@ UNTELLING = r"(?i)^https?://[^/]*|(\bindex)?\.(s?html?|xhtml|php|aspx?|txt|md|rs
 
 def address_words(pages: pa.Table) -> pa.Array:
     """A web page's path, or a file's path inside its folder. A record without a URL has none."""
-    paths = pc.if_else(pc.starts_with(pages["url"], "file:"), pages["id"], pages["url"])
+    is_file = pc.match_substring_regex(pages["url"], "^(file|s3):")
+    paths = pc.if_else(is_file, pages["id"], pages["url"])
     telling = pc.replace_substring_regex(paths, UNTELLING, "").fill_null("")
     return pa.array(map(unquote, telling.to_pylist()), STRING)

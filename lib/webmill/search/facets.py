@@ -16,7 +16,7 @@ from webmill.search.index import Index
 from webmill.table import STRING
 
 MAX_FACETS = 10_000
-HOST = r"^[^/]*//(?P<host>[^/?]+)"
+HOST = r"(?i)^https?://(?P<host>[^/?]+)"
 
 
 class Membership:

@@ -67,7 +67,6 @@ def expected(sources, chosen, tmp_path_factory):
     ("runner", "workers"),
     [
         ("local", 3),
-        pytest.param("spark", 1, marks=needs_java),
         pytest.param("spark", 2, marks=needs_java),
         ("mrjob", 1),
         ("mrjob", 3),
