@@ -11,8 +11,6 @@ from sample_data.serve import serving
 WITHOUT_PANDAS = str(Path(__file__).with_name("without_pandas"))
 sys.path.insert(0, WITHOUT_PANDAS)
 os.environ["PYTHONPATH"] = f"{WITHOUT_PANDAS}:{os.getenv('PYTHONPATH', '')}".rstrip(":")
-    [WITHOUT_PANDAS, *filter(None, [os.getenv("PYTHONPATH")])]
-)
 
 # Seeded, and without deadlines, since a kernel's first call compiles it.
 settings.register_profile(
