@@ -1,15 +1,11 @@
 """Take one collection of a million pages through every job, with at most 2 GB in any process."""
 
-import json
-import subprocess
-import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from time import perf_counter
 
 from benchmarks import corpus, made_up_web
-from benchmarks.report import BenchmarkError, Row, check, note
-from benchmarks.scaling import MAX_GIGABYTES, memory_peaks
+from benchmarks.commands import measure
+from benchmarks.report import Row, check
 
 PAGES = 1_000_000
 QUERY = "bada zuna"  # a common word, and one of the largest host's topic
@@ -46,20 +42,3 @@ def measure_all(source: Path, store: Path) -> Iterator[Row]:
         reports = yield from measure(f"`{job}`", store, "run", "--also", job)
         [ours] = (report for report in reports if report["job"] == job)
         check(ours["tasks"] > 0, f"{job} wrote {ours['tables']} in {ours['tasks']} tasks")
-
-
-def measure(work: str, store: Path, *arguments: str | Path) -> Generator[Row, None, list[dict]]:
-    """Run a command as a new process, and return its lines of JSON."""
-    command = [Path(sys.executable).with_name("webmill"), *arguments, "-s", store, "--json"]
-    with memory_peaks() as peaks:
-        start = perf_counter()
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        seconds = perf_counter() - start
-    if done.returncode:
-        raise BenchmarkError(f"{work} exited with {done.returncode}:\n{done.stderr[-2000:]}")
-    lines = [json.loads(line) for line in done.stdout.splitlines()]
-    jobs = [f"{line['job']} {line['seconds']:.1f} s" for line in lines if line.get("tasks")]
-    note(f"  {work}: {seconds:.1f} s, {max(peaks) / 1e9:.2f} GB; {', '.join(jobs)}")
-    work = f"a million pages, {work} ({seconds:,.1f} s): peak memory of any one process"
-    yield Row(work, "the limit", MAX_GIGABYTES, max(peaks) / 1e9, unit="GB", at_most=1)
-    return lines
