@@ -34,5 +34,5 @@ $(VENV)/.test: setup.cfg | $(BIN)/python
 	touch $@
 
 $(VENV)/.bench: setup.cfg benchmarks/requirements.txt | $(BIN)/python
-	$(PIP) install --quiet --editable ".[spark]" --requirement benchmarks/requirements.txt
+	$(PIP) install --quiet --editable ".[spark,mrjob,test]" --requirement benchmarks/requirements.txt
 	touch $@
