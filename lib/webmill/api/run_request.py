@@ -16,7 +16,7 @@ from webmill.errors import UsageError
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
 from webmill.store.snapshot import Snapshot, Source, newest_snapshot
-from webmill.table import STORE_MARKER
+from webmill.store.writer import holds_other_things
 
 
 class RunRequest:
@@ -96,7 +96,7 @@ class RunRequest:
 
     @cached_property
     def _previous(self) -> Snapshot:
-        if (names := self.folder.names("")) and STORE_MARKER not in names:
+        if holds_other_things(self.folder):
             raise UsageError(f"{self.folder.location} is not a webmill store: name an empty place")
         return newest_snapshot(self.folder) or Snapshot()
 

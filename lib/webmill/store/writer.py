@@ -120,7 +120,7 @@ def writing(folder: Folder) -> Iterator[Writer]:
     """Lock a store for one run, making it if need be. Without a commit it is left as it was."""
     root = None if folder.is_remote else Path(folder.location)
     is_new = bool(root and not root.exists())
-    if (root and root.is_file()) or (set(folder.names("")) - LITTER and not is_store(folder)):
+    if (root and root.is_file()) or holds_other_things(folder):
         raise WebmillError(f"{folder.location} is not a webmill store: name a new or empty folder")
     try:
         with holding(folder) as writer:
@@ -134,6 +134,10 @@ def writing(folder: Folder) -> Iterator[Writer]:
     finally:
         if is_new:
             folder.prune("")
+
+
+def holds_other_things(folder: Folder) -> bool:
+    return bool(set(folder.names("")) - LITTER) and not is_store(folder)
 
 
 def _leave(writer: Writer) -> None:
