@@ -15,7 +15,7 @@ from webmill.graph.sites import sites_of
 from webmill.index.tables import PAGES
 
 LATER = PAGES.only("id", "url", "text", "main_text")
-EARLIER = replace(LATER, name="earlier_pages")
+EARLIER = LATER.earlier
 OLD = Table(
     "old_pages", {"id": STRING, "site": STRING, "text": STRING, "digest": pa.int64()}, scratch=True
 )

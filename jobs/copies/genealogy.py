@@ -22,8 +22,8 @@ from webmill.index.tables import PAGES, SEGMENTS
 from . import ages
 from .ages import EARLIER, KINDS, LATER, NEW, OLD, SUSPECTS
 
-EARLIER_RANKS = replace(RANKS, name="earlier_ranks")
-EARLIER_COPIES = replace(COPIES.only("id", "group_id"), name="earlier_copies")
+EARLIER_RANKS = RANKS.earlier
+EARLIER_COPIES = COPIES.only("id", "group_id").earlier
 VISITS = Table(
     "visits", {**NEW.columns, "place": pa.int64(), "parents": pa.large_list(STRING)}, scratch=True
 )

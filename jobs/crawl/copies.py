@@ -14,9 +14,9 @@ from webmill.engine import Plan, Run, Step, Task
 from .gather import SMALL_BYTES
 from .parse import in_buckets
 
-EARLIER = replace(tables.RESPONSES, name="earlier_responses")
+EARLIER = tables.RESPONSES.earlier
 """Parts of the last snapshot's responses, each as a partition of its own."""
-EARLIER_URLS = replace(tables.URLS, name="earlier_urls")
+EARLIER_URLS = tables.URLS.earlier
 BUCKETED_URLS = replace(tables.URLS, name="bucketed_urls", scratch=True)
 STORED = replace(COPIES.only("url", "kind", "directives", "changed_at", "part"), name="stored")
 KEPT = replace(COPIES.only("url", "part"), name="kept")

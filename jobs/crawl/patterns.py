@@ -1,6 +1,5 @@
 """Get a navigation pattern: from its file, from the last run, or from the map of the site."""
 
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -21,7 +20,7 @@ from webmill.sources.listing import find_file
 
 from .parse import HAS_SITE
 
-EARLIER = replace(NAVIGATION, name="earlier_navigation")
+EARLIER = NAVIGATION.earlier
 MAX_PATTERN_LINES = 10_000
 
 

@@ -23,9 +23,7 @@ from webmill.refresh.origins import as_unchanged
 from .copies import EARLIER, HAS_CONTENT, KEPT
 from .parse import origins_of, requests_from
 
-BEFORE = {
-    table: replace(table, name=f"earlier_{table.name}") for table in (SEGMENTS, ORIGINS, OUTLINKS)
-}
+BEFORE = {table: table.earlier for table in (SEGMENTS, ORIGINS, OUTLINKS)}
 WANTED = replace(UNCHANGED, name="wanted")
 HOLDING = replace(EARLIER, name="holding_responses")
 

@@ -1,7 +1,5 @@
 """The steps that look over the documents before any is stored: sources, columns and segments."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +16,7 @@ from webmill.refresh.settings import PageSettings
 from ..sources.unchanged import EARLIER_ORIGINS
 
 CANDIDATES = Table("boundary_candidates", {"id": STRING, "size": pa.float64()}, scratch=True)
-EARLIER_SEGMENTS = replace(SEGMENTS, name="earlier_segments")
+EARLIER_SEGMENTS = SEGMENTS.earlier
 
 
 def live(documents: pa.Table, task: Task) -> pa.Table:

@@ -10,7 +10,7 @@ from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.kernel import Array
 from webmill.refresh.origins import as_unchanged, reusable
 
-EARLIER_ORIGINS = replace(ORIGINS, name="earlier_origins")
+EARLIER_ORIGINS = ORIGINS.earlier
 KNOWN = replace(ORIGINS, name="known_origins", scratch=True)
 """For a step that shuffles by origin into as many partitions as PLACE_ORIGINS did."""
 

@@ -46,6 +46,11 @@ class Table:
     def required(self) -> list[str]:
         return [name for name in self.columns if name not in self.optional]
 
+    @property
+    def earlier(self) -> "Table":
+        """The name under which a job reads this table as an earlier snapshot has it."""
+        return replace(self, name=f"earlier_{self.name}")
+
     def only(self, *names: str) -> Self:
         """The same table, for a reader that needs just these columns."""
         return replace(self, columns={name: self.columns[name] for name in names}, open=False)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from webmill import urls
@@ -13,6 +12,7 @@ from webmill.api.settings import PathLike
 from webmill.api.sources import add_sources
 from webmill.api.stages import jobs_for, listed
 from webmill.errors import UsageError
+from webmill.section import located
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
 from webmill.store.snapshot import Snapshot, Source, newest_snapshot
@@ -36,9 +36,9 @@ class RunRequest:
         conf_sources, choices = read_conf(conf)
         self.choices = choices | configuration.dotted(settings)
         self.settings = configuration.resolve(self.choices)
-        self.conf_sources = list(map(_absolute, conf_sources))
+        self.conf_sources = list(map(located, conf_sources))
         given = [sources] if isinstance(sources, str | os.PathLike) else sources
-        self.given = list(map(_absolute, given))
+        self.given = list(map(located, given))
         self.only, self.also, self.unset = listed(only), listed(also), list(unset)
         configuration.check_keys(unset)
         jobs_for([*self.only, *self.also])
@@ -99,10 +99,3 @@ class RunRequest:
         if holds_other_things(self.folder):
             raise UsageError(f"{self.folder.location} is not a webmill store: name an empty place")
         return newest_snapshot(self.folder) or Snapshot()
-
-
-def _absolute(source: PathLike) -> str:
-    written = os.fspath(source)
-    return (
-        written if "://" in written or not written else str(Path(written).expanduser().absolute())
-    )

@@ -1,7 +1,6 @@
 """Notice a source that has collapsed: a broken deploy, a login wall, an unmounted folder."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +17,7 @@ CENSUS = Table(
     "census", {"source": STRING, "pages": pa.int64(), "copies": pa.int64()}, internal=True
 )
 """The documents of each source, and how many of them share its commonest text."""
-EARLIER_CENSUS = replace(CENSUS, name="earlier_census")
+EARLIER_CENSUS = CENSUS.earlier
 
 
 def tally(documents: pa.Table) -> pa.Table:

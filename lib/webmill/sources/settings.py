@@ -1,10 +1,10 @@
 """How folders, archives and records are read."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from webmill.section import MB, Section
+from webmill.section import MB, ONE_OR_MANY, Section
 
 ROLES = ("id", "url", "title", "text", "html", "links", "language")
 
@@ -15,9 +15,9 @@ class ReadSettings(Section):
 
     base_url: str | None = Field(None, pattern=r"(?i)^https?://[^/\s]+")
     """Where a folder is published. Its pages get their URLs below this, and not file: URLs."""
-    include: list[str] = Field([])
+    include: Annotated[list[str], ONE_OR_MANY] = Field([])
     """Read only the files of a folder or glob that match one of these patterns, such as *.html."""
-    exclude: list[str] = Field(["node_modules", "__pycache__"])
+    exclude: Annotated[list[str], ONE_OR_MANY] = Field(["node_modules", "__pycache__"])
     """Leave out the files and folders that match one of these patterns."""
     columns: str = ""
     """The columns of records that have other names, such as id=docno,text=abstract+body."""
@@ -28,11 +28,6 @@ class ReadSettings(Section):
     """The largest file, capture or record that is one page, after unpacking."""
     task_bytes: int = Field(8 * MB, ge=1)
     """How much input one task parses."""
-
-    @field_validator("include", "exclude", mode="before")
-    @classmethod
-    def _one_or_many(cls, patterns: Any) -> Any:
-        return [patterns] if isinstance(patterns, str) else patterns
 
     @field_validator("columns", mode="before")
     @classmethod
