@@ -10,9 +10,10 @@ from urllib.request import urlopen
 
 import webmill
 from benchmarks import corpus
+from benchmarks.measure import WEBMILL
 from benchmarks.report import BenchmarkError, Row, note
 from benchmarks.scaling import MAX_GIGABYTES, memory_peaks
-from benchmarks.serving import WEBMILL, webmill_serve
+from benchmarks.serving import webmill_serve
 from benchmarks.workloads import SITE_COPIES, write_site
 
 SITES = (10 / 1169, 1, 10)  # copies of `postgres`

@@ -15,6 +15,7 @@ from typing import Any
 from benchmarks.report import BenchmarkError, note
 
 CORES = len(os.sched_getaffinity(0))
+WEBMILL = Path(sys.executable).with_name("webmill")
 
 Command = Callable[[], Path]
 
@@ -69,8 +70,8 @@ def peer_script(folder: Path, name: str, *arguments: str | Path) -> Command:
 
 
 def webmill_run(folder: Path, *arguments: str | Path) -> Command:
-    return command(folder, Path(sys.executable).with_name("webmill"), "run", *arguments, "-s")
+    return command(folder, WEBMILL, "run", *arguments, "-s")
 
 
 def webmill_job(folder: Path, *arguments: str | Path) -> Command:
-    return command(folder, Path(sys.executable).with_name("webmill"), "job", *arguments, "--out")
+    return command(folder, WEBMILL, "job", *arguments, "--out")

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import corpus, made_up_web
-from benchmarks.commands import measure
+from benchmarks.commands import OPTIONAL_JOBS, measure
 from benchmarks.report import Row, check
 
 PAGES = 1_000_000
 QUERY = "bada zuna"  # a common word, and one of the largest host's topic
-OPTIONAL_JOBS = ("hosts", "hits", "bowtie", "related", "noise", "replicas", "rules", "articles")
 
 
 def compare(repeats: int) -> Iterator[Row]:
