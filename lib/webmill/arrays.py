@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.kernel import Array, inline, kernel
-from webmill.table import STRING
+from webmill.table import BYTES, STRING
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -31,7 +31,8 @@ def numbers(column: Column) -> Array:
 def buffers(strings: Column) -> tuple[Array, Array]:
     """The bytes of strings or binaries, and the offset where each starts and the last ends."""
     array = whole(strings)
-    array = array.cast(STRING) if pa.types.is_string(array.type) else array
+    if array.type not in (STRING, BYTES):
+        array = array.cast(BYTES)
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(offsets or bytes(8), np.int64, len(array) + 1, 8 * array.offset)
     content = np.frombuffer(data or b"", np.uint8)
@@ -95,6 +96,28 @@ def first_rows(codes: Array) -> Array:
     """The first row with each distinct code, in the order of the rows."""
     numbered = encode(pa.array(codes))[0]
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))
+
+
+def distinct_rows(rows: pa.Table) -> pa.Table:
+    """Each row once, in the order in which they first appear."""
+    numbered = rows.append_column("#", [np.arange(len(rows))])
+    firsts = numbered.group_by(rows.column_names, use_threads=False).aggregate([("#", "min")])
+    return firsts.sort_by("#_min").select(rows.column_names)
+
+
+def sums_by(rows: pa.Table, *keys: str) -> pa.Table:
+    """A row for each distinct value of the keys, with the sum of every other column."""
+    amounts = [name for name in rows.column_names if name not in keys]
+    sums = rows.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in amounts])
+    return sums.rename_columns([*keys, *amounts])
+
+
+def chain_ends(onward: Array) -> Array:
+    """Where each row's chain ends, or -1 if it runs into a loop. onward is its next row, or -1."""
+    last = np.where(onward < 0, np.arange(len(onward)), onward)
+    for _ in range(len(onward).bit_length()):  # each pass doubles the hops
+        last = last[last]
+    return np.where(onward[last] < 0, last, -1)
 
 
 def sort_order(strings: Column) -> tuple[Array, Array]:
