@@ -6,8 +6,8 @@ from pathlib import Path
 import webmill
 from benchmarks import corpus
 from benchmarks.report import Row, note
-from webmill.api.evaluate import evaluate
-from webmill.api.inspect import list_files
+from webmill import evaluate
+from webmill.api.inspect.codecs import list_files
 
 COLLECTIONS = ("cranfield", "cisi", "cacm", "scifact")
 PAPERS_SHARE = 0.4  # "60% smaller"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
-from webmill.api.settings import SECTIONS
 from webmill.section import MB
+from webmill.settings import SECTIONS
 
 PAGE = Path(__file__).with_name("settings.md")
 OPENING = """\

@@ -6,7 +6,7 @@ import pytest
 
 from docs import settings_page
 from tests.support import ROOT
-from webmill.api.settings import KEYS, SECTIONS
+from webmill.settings import KEYS, SECTIONS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -20,8 +20,7 @@ import pytest
 import webmill
 from tests.store.estate import derived, estate, files_of, three_nights  # noqa: F401
 from tests.support import ROOT, cli, found
-from webmill.api.snapshots import gc
-from webmill.api.verification import verify
+from webmill import gc, verify
 
 # WEBMILL_KILLS=0:200 tries all the moments.
 KILLS = range(*map(int, os.environ.get("WEBMILL_KILLS", "0:4").split(":")))

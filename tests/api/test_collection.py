@@ -7,8 +7,7 @@ import pytest
 import webmill
 from tests.search.stores import LIBRARY, ids, store_of
 from tests.support import found, write_jsonl
-from webmill import UsageError, WebmillError
-from webmill.api.why import why
+from webmill import UsageError, WebmillError, why
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from scipy.stats import ttest_rel
 
 import webmill
 from tests.support import cli
-from webmill.api.evaluate import evaluate
+from webmill import evaluate
 from webmill.errors import UsageError, WebmillError
 
 TOPICS = {"1": ("tide mill", "/tide/"), "2": ("bread", "/recipes/"), "3": ("wind", "/wind/")}

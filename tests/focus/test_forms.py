@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from webmill.api.settings import resolve
 from webmill.errors import WebmillError
 from webmill.focus.markup import Markup
 from webmill.focus.searches import from_page, from_template
 from webmill.focus.settings import HiddenSettings
+from webmill.settings import resolve
 
 LOGIN = "<form action=/in><input name=user><input type=password name=p disabled></form>"
 NEWS = "<form action=/join><input name=email><button>Subscribe</button></form>"

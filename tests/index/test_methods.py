@@ -9,7 +9,7 @@ import pytest
 import webmill
 from tests.support import ROOT, build, cli, found
 from webmill import plugins
-from webmill.api.inspect import compare_codecs, list_files
+from webmill.api.inspect.codecs import compare_codecs, list_files
 from webmill.errors import UsageError
 from webmill.index.codecs.registry import BUILT_IN, FILES_VARIABLE, find_codec
 

@@ -28,5 +28,5 @@ class InProcess:
 
 def run_job(name, inputs, out, settings):
     """Return the job's report, and the names of the steps that it ran."""
-    with patch("webmill.api.single_job.start_runner", return_value=(runner := InProcess())):
+    with patch("webmill.api.job.start_runner", return_value=(runner := InProcess())):
         return webmill.job(name, inputs, out, settings=settings), runner.steps

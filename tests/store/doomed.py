@@ -12,7 +12,7 @@ from collections import Counter
 from threading import Timer
 
 import webmill
-from webmill.api.forgetting import forget
+from webmill import forget
 from webmill.workers.pool import Pool
 
 CHANGES = {"os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink"}

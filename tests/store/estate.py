@@ -9,8 +9,9 @@ import pytest
 
 import webmill
 from tests.site import Site, page, redirect
-from webmill.api import pipeline, upkeep
+from webmill.api import run
 from webmill.engine.runners.local import LocalRunner
+from webmill.pipeline import upkeep
 from webmill.store.folder import Folder
 from webmill.store.snapshot import newest_snapshot
 
@@ -91,7 +92,7 @@ class LastingRunner:
 def estate(tmp_path_factory):
     runner = LastingRunner()
     with Site() as site, pytest.MonkeyPatch.context() as patch:
-        for module in (pipeline, upkeep):
+        for module in (run, upkeep):
             patch.setattr(module, "start_runner", runner.start)
         yield Estate(tmp_path_factory.mktemp("estate"), site)
     runner.stop()

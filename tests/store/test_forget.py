@@ -14,10 +14,7 @@ from tests.aws import aws, new_bucket  # noqa: F401
 from tests.site import Site, page
 from tests.store.estate import SETTINGS, derived, files_of
 from tests.support import ROOT, cli, found
-from webmill.api.forgetting import forget
-from webmill.api.snapshots import gc, history, rollback
-from webmill.api.source_list import add_source, list_sources, remove_source
-from webmill.api.verification import verify
+from webmill import add_source, forget, gc, history, list_sources, remove_source, rollback, verify
 from webmill.store.folder import Folder
 
 PATTERNS = ["*/private/*", "diar*.txt"]

@@ -7,8 +7,7 @@ import pyarrow.parquet as pq
 import webmill
 from tests.store.estate import files_of
 from tests.support import ROOT
-from webmill.api.snapshots import history
-from webmill.api.verification import verify
+from webmill import history, verify
 
 STORE = ROOT / "tests/data/store-v1"
 MANIFEST = json.loads((STORE / "snapshots/000001.json").read_text())

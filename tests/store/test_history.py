@@ -8,10 +8,7 @@ import pytest
 import webmill
 from tests.store.estate import derived, files_of, parts_of
 from tests.support import cli, found
-from webmill.api.forgetting import forget
-from webmill.api.snapshots import gc, history, rollback
-from webmill.api.source_list import add_source, list_sources, remove_source
-from webmill.api.verification import verify
+from webmill import add_source, forget, gc, history, list_sources, remove_source, rollback, verify
 
 COMMANDS = {
     "history": history,

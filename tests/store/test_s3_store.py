@@ -12,10 +12,10 @@ from pyarrow import fs
 import webmill
 from tests.aws import aws, bucket, keys, new_bucket  # noqa: F401
 from tests.support import cli
-from webmill.api.sql import stream_query
 from webmill.store import s3
 from webmill.store.folder import Folder
 from webmill.store.snapshot import newest_snapshot
+from webmill.tabular.sql import stream_query
 
 pytestmark = pytest.mark.usefixtures("aws")
 

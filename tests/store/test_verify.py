@@ -9,8 +9,7 @@ import pytest
 import webmill
 from tests.store.estate import derived, parts_of
 from tests.support import cli, found
-from webmill.api.snapshots import gc, history, rollback
-from webmill.api.verification import verify
+from webmill import gc, history, rollback, verify
 
 
 def flip(path, chance=random.Random(0)):  # noqa: B008

@@ -1,6 +1,6 @@
 from itertools import combinations
 
-from webmill.web import diagram, keyword_plots
+from webmill.web.drawing import diagram, keyword_plots
 
 
 def test_a_job_stands_right_of_its_needs_and_implied_arrows_are_left_out():

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.api import settings as configuration
+from webmill import settings as configuration
+from webmill.api.analyse.categories import Filing
+from webmill.api.analyse.copies import Copying
+from webmill.api.analyse.links import Linking
 from webmill.api.conf_file import read_conf
-from webmill.api.copying import Copying
-from webmill.api.filing import Filing
-from webmill.api.inspecting import Inspecting
-from webmill.api.linking import Linking
-from webmill.api.logs import LogMining
-from webmill.api.planning import Planning
+from webmill.api.inspect.methods import Inspecting
 from webmill.api.reader import View
-from webmill.api.searching import Searching
-from webmill.api.settings import PathLike
-from webmill.api.suggesting import Suggesting
+from webmill.api.search.logs import LogMining
+from webmill.api.search.plans import Planning
+from webmill.api.search.queries import Searching
+from webmill.api.search.suggestions import Suggesting
 from webmill.errors import UsageError, unknown
+from webmill.settings import PathLike
 from webmill.store.parts import read_part
 
 if TYPE_CHECKING:
-    from webmill.api.why import Story
+    from webmill.api.inspect.why import Story
 
 
 class Collection(Searching, Linking, Copying, Suggesting, Planning, LogMining, Filing, Inspecting):
@@ -42,13 +42,13 @@ class Collection(Searching, Linking, Copying, Suggesting, Planning, LogMining, F
 
     def sql(self, query: str) -> pa.Table:
         """Run a DuckDB query, in which each of the snapshot's tables has its name."""
-        from webmill.api.sql import run_query
+        from webmill.tabular.sql import run_query
 
         return self._ask(lambda view: run_query(view.folder, view.snapshot, query))
 
     def why(self, url: str) -> "Story":
         """What became of a URL, or of the page with this id, in the store's newest snapshot."""
-        from webmill.api.why import why
+        from webmill.api.inspect.why import why
 
         return why(url, self._view.folder.location)
 

@@ -4,9 +4,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from webmill.api.settings import PATH_KEYS, Choices, PathLike, dotted
 from webmill.errors import UsageError
 from webmill.section import located
+from webmill.settings import PATH_KEYS, Choices, PathLike, dotted
 
 MAX_BYTES = 1 << 24
 

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pyarrow as pa
 
-from webmill.api import settings as configuration
+from webmill import settings as configuration
 from webmill.errors import WebmillError
 from webmill.store.folder import Folder
 from webmill.store.kept import open_newest
 from webmill.store.parts import read_parts
 from webmill.store.snapshot import Snapshot, newest_snapshot
 from webmill.table import Table
+from webmill.tabular.files import Files, files_of
 
 if TYPE_CHECKING:
     from webmill.search.searcher import Searcher
@@ -40,9 +41,12 @@ class View:
         """The table's declared columns, whole. It is empty if the snapshot lacks the table."""
         return read_parts(self.folder, table, self.snapshot.tables.get(table.name, []))
 
+    def files(self, table: str) -> Files:
+        return files_of(self.folder, self.snapshot, table)
+
     @property
     def searcher(self) -> "Searcher":
-        from webmill.api.searching import open_searcher
+        from webmill.api.search.queries import open_searcher
 
         return self.opened(open_searcher)
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from webmill import settings as configuration
 from webmill import urls
-from webmill.api import settings as configuration
 from webmill.api.conf_file import read_conf
-from webmill.api.settings import PathLike
-from webmill.api.sources import add_sources
-from webmill.api.stages import jobs_for, listed
 from webmill.errors import UsageError
+from webmill.pipeline.sources import add_sources
+from webmill.pipeline.stages import jobs_for, listed
 from webmill.section import located
+from webmill.settings import PathLike
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
 from webmill.store.snapshot import Snapshot, Source, newest_snapshot

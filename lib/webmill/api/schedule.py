@@ -10,7 +10,6 @@ from typing import Any
 
 from webmill.api import submit
 from webmill.api.run_request import RunRequest
-from webmill.api.settings import PathLike, dotted
 from webmill.cluster import cron, eventbridge, systemd
 from webmill.cluster.aws import AwsTarget
 from webmill.cluster.follow import Say
@@ -20,6 +19,7 @@ from webmill.cluster.timetable import Schedule, Timetable
 from webmill.engine.report import Watcher
 from webmill.engine.runners import RUNNERS
 from webmill.errors import UsageError, WebmillError, unknown
+from webmill.settings import PathLike, dotted
 from webmill.store.folder import Folder
 from webmill.store.s3 import is_s3
 

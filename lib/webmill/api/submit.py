@@ -11,7 +11,6 @@ from secrets import token_hex
 from typing import Any
 
 from webmill.api.run_request import RunRequest
-from webmill.api.settings import PATH_KEYS, PathLike, Settings, dotted
 from webmill.cluster.bundle import SETTINGS, Bundle, requirements_of_jobs
 from webmill.cluster.emr import EmrCluster, EmrStep
 from webmill.cluster.follow import start_and_follow
@@ -22,6 +21,7 @@ from webmill.cluster.spark_submit import SparkSubmit
 from webmill.cluster.target import Target
 from webmill.engine.report import Watcher
 from webmill.errors import UsageError
+from webmill.settings import PATH_KEYS, PathLike, Settings, dotted
 from webmill.store import s3
 from webmill.store.folder import Folder
 

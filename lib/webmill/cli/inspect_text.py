@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from webmill.api.inspect_units import cell, counted, duration, size
+from webmill.api.units import cell, counted, duration, size
 from webmill.cli.columns import print_columns
 from webmill.cli.text import one_line
 
 if TYPE_CHECKING:
-    from webmill.api.inspect_crawl import BrokenLink, CrawlSummary
-    from webmill.api.inspect_laws import Laws
-    from webmill.api.inspect_overview import Overview, TableSummary
-    from webmill.api.inspect_page import PageDetails
-    from webmill.api.inspect_parquet import Layout
-    from webmill.api.inspect_postings import TermPostings
+    from webmill.api.inspect.crawl import BrokenLink, CrawlSummary
+    from webmill.api.inspect.laws import Laws
+    from webmill.api.inspect.overview import Overview, TableSummary
+    from webmill.api.inspect.page import PageDetails
+    from webmill.api.inspect.postings import TermPostings
+    from webmill.tabular.layout import Layout
 
 MAX_LISTED, MAX_POSITIONS, CELL_WIDTH = 12, 8, 100
 BITS = {

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from webmill.api.run_report import RunReport, TroubleError
 from webmill.cli.progress import Progress, print_summary
 from webmill.cli.text import print_json
+from webmill.pipeline.report import RunReport, TroubleError
 
 
 def show_run(build: Callable[..., RunReport], as_json: bool) -> None:

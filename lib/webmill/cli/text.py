@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from webmill.api.values import plain
+from webmill.tabular.values import plain
 
 # Control characters, and those that reorder or break what is shown.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 
-from webmill.api.snapshots import Entry
+from webmill.api.upkeep.snapshots import Entry
 from webmill.cli.text import one_line, print_json
 
 

@@ -11,23 +11,18 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 
 from webmill.api.collection import open as open_store
-from webmill.api.settings import PathLike
+from webmill.settings import PathLike
 from webmill.store.folder import Folder
-from webmill.web import (
-    api,
-    explore_api,
-    explore_pages,
-    integration,
-    pages,
-    pipeline_api,
-    pipeline_pages,
-)
+from webmill.web.api import explore as explore_api
+from webmill.web.api import pipeline as pipeline_api
+from webmill.web.api import search as search_api
+from webmill.web.api.schemas import Problem
 from webmill.web.errors import handle_errors
 from webmill.web.guard import Guard
 from webmill.web.live import Live
 from webmill.web.options import Options
+from webmill.web.pages import explore, integration, pipeline, search
 from webmill.web.query_log import QueryLog
-from webmill.web.schemas import Problem
 from webmill.web.searches import Searches
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -65,9 +60,9 @@ def create_app(
     app.state.options, app.state.live, app.state.searches = options, live, Searches()
     log = options.query_log
     app.state.query_log = log and QueryLog(log, options.token, folder.location)
-    for module in (api, explore_api, pipeline_api):
+    for module in (search_api, explore_api, pipeline_api):
         app.include_router(module.router, responses=PROBLEMS)
-    for module in (pages, explore_pages, pipeline_pages, integration):
+    for module in (search, explore, pipeline, integration):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(packages=[("webmill.web", "static")]))
     handle_errors(app)

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from webmill.api.inspect_page import NoPageError
+from webmill.api.inspect.page import NoPageError
 from webmill.errors import NotBuiltError, UsageError, WebmillError
 from webmill.web.rendering import page, path_of
 

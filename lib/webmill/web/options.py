@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from secrets import token_urlsafe
 
 from webmill import urls
-from webmill.api.settings import PathLike
 from webmill.errors import UsageError
+from webmill.settings import PathLike
 
 TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,}")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from starlette.requests import Request
 
-from webmill.api.settings import PathLike
 from webmill.errors import UsageError
+from webmill.settings import PathLike
 
 HEADER = "user\ttime\tquery\n"
 USER_DIGITS = 16

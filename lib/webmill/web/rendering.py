@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from webmill import urls
-from webmill.api.inspect_units import cell, counted, duration, size
+from webmill.api.units import cell, counted, duration, size
 from webmill.errors import NotBuiltError
-from webmill.web import charts, diagram
-from webmill.web.schemas import web_url
+from webmill.web.api.schemas import web_url
+from webmill.web.drawing import charts, diagram
 
 if TYPE_CHECKING:
     from webmill.search.hits import Hit

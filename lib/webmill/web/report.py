@@ -8,10 +8,10 @@ from importlib.resources import files
 from markupsafe import Markup
 
 from webmill.api.collection import Collection
-from webmill.api.settings import PathLike
 from webmill.errors import UsageError
+from webmill.settings import PathLike
 from webmill.store.folder import Folder
-from webmill.web import pipeline
+from webmill.web.pages.pipeline_parts import PARTS
 from webmill.web.rendering import render
 
 STYLES = ("colours.css", "base.css", "parts.css", "charts.css")
@@ -19,9 +19,7 @@ STYLES = ("colours.css", "base.css", "parts.css", "charts.css")
 
 def report(collection: Collection) -> bytes:
     """The HTML, in UTF-8."""
-    values = {
-        name: value for part in pipeline.PARTS.values() for name, value in part(collection).items()
-    }
+    values = {name: value for part in PARTS.values() for name, value in part(collection).items()}
     style = "".join((files("webmill.web") / "static" / name).read_text("utf-8") for name in STYLES)
     digest = b64encode(sha256(style.encode()).digest()).decode()
     return render("report.html", style=Markup(style), style_hash=digest, is_report=True, **values)

@@ -9,7 +9,7 @@ from tests.jobs.crawl.crawling import crawl_with
 from tests.jobs.crawl.wanted_sites import OTHER, RYE, example, topic_site
 from tests.site import Reply, Site, page
 from tests.support import ROOT
-from webmill.api.verification import verify
+from webmill import verify
 from webmill.errors import WebmillError
 
 pytestmark = pytest.mark.usefixtures("in_process")

@@ -14,7 +14,7 @@ import webmill
 from tests.jobs.crawl.crawling import crawl
 from tests.site import Reply, Site, page, redirect, sitemap, typed
 from tests.support import cli
-from webmill.api.why import why
+from webmill import why
 
 MAX_BYTES = 200_000
 SPELLINGS = ["/Oak", "/oak/", "/a%2Fb", "/a/b", "/v?print", "/v?z=1&a=2", "/50%off"]

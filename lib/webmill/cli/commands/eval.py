@@ -67,7 +67,7 @@ def eval(
         return
     if not qrels:
         raise UsageError("give --qrels to score rankings, or --labels to score categories")
-    from webmill.api.evaluate import evaluate
+    from webmill.api.search.evaluate import evaluate
     from webmill.evaluation.measures import DEFAULT_MEASURES
 
     swept = (options.split_assignment("--sweep", text, "KEY=A,B,C") for text in sweeps or ())

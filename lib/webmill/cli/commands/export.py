@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import webmill
 from webmill.cli import options
 from webmill.cli.text import one_line
 
@@ -33,10 +34,8 @@ def export(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
 ) -> None:
     """Write the crawl as WARC, or a table or selection as Parquet, JSONL or CSV."""
-    from webmill.api.export import STANDARD_OUTPUT, export
-
-    count = export(
+    count = webmill.export(
         out, store, table=table, sql=sql, format=format, distinct=distinct, overwrite=overwrite
     )
-    if out != STANDARD_OUTPUT:
+    if out != "-":
         print(f"Wrote {count:,} record{'s' * (count != 1)} to {one_line(out)}", file=sys.stderr)

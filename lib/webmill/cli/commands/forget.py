@@ -26,7 +26,7 @@ def forget(
 
     Without a PATTERN, this lists the patterns that are kept out.
     """
-    from webmill.api import forgetting
+    from webmill.api.upkeep import forget as forgetting
     from webmill.cli.progress import Progress
     from webmill.cli.upkeep_report import counted, listed, say
 

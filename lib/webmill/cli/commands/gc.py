@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import webmill
 from webmill.cli import options
 from webmill.cli.text import print_json
 
@@ -18,10 +19,9 @@ def gc(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete old snapshots, and the files that only they need. Every run does this too."""
-    from webmill.api import snapshots
     from webmill.cli.upkeep_report import counted, listed, say
 
-    garbage = snapshots.gc(store, keep=keep, dry_run=dry_run)
+    garbage = webmill.gc(store, keep=keep, dry_run=dry_run)
     size = sum(garbage.files.values())
     if as_json:
         print_json({**garbage._asdict(), "bytes": size, "dry_run": dry_run})

@@ -11,7 +11,7 @@ from webmill.cli import options
 from webmill.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from webmill.api.genealogy import Genealogy
+    from webmill.api.analyse.genealogy import Genealogy
 
 KINDS = ("unchanged", "edited", "copy", "child", "orphan")
 

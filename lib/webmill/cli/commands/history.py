@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+import webmill
 from webmill.cli import options
 from webmill.cli.text import one_line, print_json
 
@@ -10,9 +11,8 @@ COUNTS = ("pages", "added", "changed", "removed")
 
 def history(store: options.Store = "store", as_json: options.AsJson = False) -> None:
     """List the kept snapshots, the newest first."""
-    from webmill.api import snapshots
 
-    entries = snapshots.history(store)
+    entries = webmill.history(store)
     if as_json:
         for entry in entries:
             print_json(asdict(entry))

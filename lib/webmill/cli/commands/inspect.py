@@ -67,7 +67,7 @@ def inspect(
 
 
 def _subject(subject: str | None, store: str, rows: int | None) -> Shown:
-    from webmill.api.inspect import compare_codecs
+    from webmill.api.inspect.codecs import compare_codecs
 
     match subject:
         case None:
@@ -87,7 +87,7 @@ def _subject(subject: str | None, store: str, rows: int | None) -> Shown:
 
 def _table_or_path(name: str, store: str, sample: int) -> Shown:
     """A bare name is a table if the store has it. Else it may be a file or a folder."""
-    from webmill.api.inspect_parquet import parquet_layout
+    from webmill.api.inspect.parquet import parquet_layout
     from webmill.store.folder import Folder
     from webmill.store.kept import is_store
 
@@ -107,7 +107,7 @@ def _table_or_path(name: str, store: str, sample: int) -> Shown:
 
 
 def _files(table: str, store: str) -> Shown:
-    from webmill.api.inspect import list_files
+    from webmill.api.inspect.codecs import list_files
 
     def show(rows: list[dict[str, str]]) -> None:
         print(*(one_line(row["file"]) for row in rows), sep="\n")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import webmill
 from webmill.cli import options
 
 
@@ -18,11 +19,10 @@ def rollback(
 
     It is committed again under a new number, so a rollback can be undone by another.
     """
-    from webmill.api import snapshots
     from webmill.cli.progress import Progress
     from webmill.cli.upkeep_report import show_entry
 
     with Progress() as progress:
-        entry = snapshots.rollback(snapshot, store, watcher=progress)
+        entry = webmill.rollback(snapshot, store, watcher=progress)
     advice = "The next run reads the sources again: to stay here, pause any schedule."
     show_entry(entry, advice, as_json)

@@ -27,7 +27,7 @@ def by_default(
 @sources.command("list")
 def show(store: options.Store = "store", as_json: options.AsJson = False) -> None:
     """List the sources. This is the default."""
-    from webmill.api.source_list import list_sources
+    from webmill.api.upkeep.sources import list_sources
 
     for source in list_sources(store):
         prefix = f"  (ids begin with {source.prefix})" if source.prefix else ""
@@ -45,7 +45,7 @@ def add(
     as_json: options.AsJson = False,
 ) -> None:
     """Add sources, and bring the store up to date."""
-    from webmill.api.source_list import add_source
+    from webmill.api.upkeep.sources import add_source
     from webmill.cli.run_report import show_run
 
     how = {"conf": conf, "runner": runner, "workers": workers}
@@ -62,7 +62,7 @@ def remove(
     as_json: options.AsJson = False,
 ) -> None:
     """Remove sources and their pages. The others keep their ids, and nothing is fetched."""
-    from webmill.api.source_list import remove_source
+    from webmill.api.upkeep.sources import remove_source
     from webmill.cli.progress import Progress
     from webmill.cli.upkeep_report import show_entry
 

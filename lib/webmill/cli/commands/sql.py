@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 import webmill
-from webmill.api.values import plain
 from webmill.cli import options
 from webmill.cli.columns import print_columns
 from webmill.cli.text import one_line, print_json
+from webmill.tabular.values import plain
 
 if TYPE_CHECKING:
     import pyarrow as pa

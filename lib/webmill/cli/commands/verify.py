@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+import webmill
 from webmill.cli import options
 from webmill.cli.text import one_line, print_json
 from webmill.errors import WebmillError
@@ -23,12 +24,11 @@ def verify(
 
     The exit status is 1 if there is damage or, with --repair, if something could not be rebuilt.
     """
-    from webmill.api import verification
     from webmill.cli.progress import Progress
     from webmill.cli.upkeep_report import counted, listed, say
 
     with Progress() as progress:
-        verdict = verification.verify(
+        verdict = webmill.verify(
             store, repair=repair, runner=runner, workers=workers, watcher=progress
         )
     if as_json:

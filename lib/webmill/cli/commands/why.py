@@ -9,7 +9,7 @@ from webmill.cli import options
 from webmill.cli.text import one_line, print_json
 
 if TYPE_CHECKING:
-    from webmill.api.why import Story
+    from webmill.api.inspect.why import Story
 
 USER_KINDS: dict[str | None, str] = {"example": "an example", "query": "a search"}
 
@@ -20,7 +20,7 @@ def why(
     as_json: options.AsJson = False,
 ) -> None:
     """Tell what became of a URL, and why."""
-    from webmill.api.why import why
+    from webmill.api.inspect.why import why
 
     story = why(url, store)
     if as_json:

@@ -1,0 +1,1 @@
+"""Ask about a collection's links, copies and categories."""

@@ -1,0 +1,1 @@
+"""Look inside a store, and take its tables out."""

@@ -1,0 +1,122 @@
+"""Run one job on a user's own files."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from webmill import settings as configuration
+from webmill.api.conf_file import read_conf
+from webmill.engine import Job, Table, registry
+from webmill.engine.driver import Driver
+from webmill.engine.job import SKIPPED
+from webmill.engine.report import JobReport, Watcher
+from webmill.engine.runners import start_runner
+from webmill.errors import UsageError, WebmillError, unknown
+from webmill.settings import PathLike
+from webmill.sources.table_files import read_table
+from webmill.store.folder import Folder
+from webmill.store.parts import Part, read_part
+from webmill.store.s3 import is_s3
+from webmill.store.writer import writing
+
+Input: TypeAlias = PathLike | Iterable[PathLike] | pa.Table
+PART_NAME = re.compile(r"part-\d{5,}\.parquet")
+
+
+def job(
+    name: PathLike,
+    inputs: Mapping[str, Input],
+    out: PathLike,
+    *,
+    conf: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    runner: str = "local",
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> JobReport:
+    """Run a registered job, or the JOB of a Python file, and write out/<table>/*.parquet."""
+    name, target = os.fspath(name), Folder(out)
+    resolved = configuration.resolve(read_conf(conf)[1] | configuration.dotted(settings))
+    with closing(start_runner(runner, workers, resolved.model_dump(mode="json"))) as started:
+        chosen = registry.load(registry.locate(name))
+        _check(chosen, name, inputs, target)
+        with _workspace(target) as folder, writing(folder) as writer:
+            driver = Driver(writer, started, resolved.model_dump(mode="json"), watcher or Watcher())
+            skipped: list[dict[str, str]] = []
+            for table in chosen.reads:
+                if table.name in inputs:
+                    _put(driver, table, inputs[table.name], skipped)
+            driver.put(SKIPPED, pa.Table.from_pylist(skipped, SKIPPED.schema))
+            report = driver.run_job(name)
+            report.add(Counter(f"skipped/{row['reason']}" for row in skipped))
+            for table in chosen.writes:
+                _deliver(folder, driver.kept_parts(table), target, table.name)
+            _deliver(folder, driver.parts(SKIPPED), target, SKIPPED.name)
+            return report
+
+
+def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Folder) -> None:
+    accepted = [table.name for table in chosen.reads]
+    for table in inputs:
+        if table not in accepted:
+            raise unknown(f"input of {name}", table, accepted)
+    if accepted[0] not in inputs:
+        raise UsageError(f"{name} needs --in {accepted[0]}=PATH")
+    for output in (*chosen.writes, SKIPPED):
+        if not all(map(PART_NAME.fullmatch, out.names(output.name))):
+            raise WebmillError(
+                f"{out.path(output.name)} holds files that webmill did not write: "
+                "choose another --out"
+            )
+
+
+@contextmanager
+def _workspace(out: Folder) -> Iterator[Folder]:
+    """A store for the job's own use, beside its output, where a cluster's workers can reach it."""
+    is_new = not out.is_remote and not Path(out.location).exists()
+    name = f".work-{token_hex(4)}"
+    try:
+        yield Folder(out.path(name))
+    finally:
+        out.delete_tree(name)
+        if is_new:
+            out.prune("")
+
+
+def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str]]) -> None:
+    def skip(item: str, reason: str, detail: str) -> None:
+        skipped.append({"job": "input", "item": item, "reason": reason, "detail": detail})
+
+    if isinstance(given, pa.Table):
+        batches = (pa.table(batch) for batch in given.to_batches(1 << 18))
+    else:
+        paths = [given] if isinstance(given, str | os.PathLike) else given
+        locations = [
+            os.fspath(path if is_s3(path) else Path(path).expanduser().absolute()) for path in paths
+        ]
+        batches = (batch for location in locations for batch in read_table(location, table, skip))
+    staged = replace(table, scratch=True)
+    driver.put(staged, table.empty())
+    for batch in batches:
+        driver.put(staged, batch)
+
+
+def _deliver(workspace: Folder, parts: list[Part], out: Folder, table: str) -> None:
+    out.delete(*(f"{table}/{name}" for name in out.names(table) if PART_NAME.fullmatch(name)))
+    for number, part in enumerate(parts):
+        name = f"{table}/part-{number:05d}.parquet"
+        if not part.is_scratch:
+            out.move(f"{Path(workspace.location).name}/{part.name}", name)
+        else:
+            with out.create(name) as file:
+                pq.write_table(read_part(workspace, part), file, compression="zstd")
+    out.prune(table)

@@ -1,0 +1,1 @@
+"""Search a collection, get help with a query, and score the rankings."""

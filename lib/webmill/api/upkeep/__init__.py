@@ -1,0 +1,1 @@
+"""Look after a store: its snapshots, its sources and its files."""

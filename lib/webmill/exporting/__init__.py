@@ -1,0 +1,1 @@
+"""Write a stream of rows as one file."""

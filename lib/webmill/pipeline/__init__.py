@@ -1,0 +1,1 @@
+"""Make a store's next snapshot: from its sources, or from an earlier snapshot."""

@@ -1,0 +1,71 @@
+"""Run a chain of jobs over a store's sources, and make a snapshot of what they wrote."""
+
+from pathlib import Path
+
+from webmill import settings as configuration
+from webmill.engine import registry
+from webmill.engine.code_version import code_version
+from webmill.engine.driver import Driver
+from webmill.engine.memory import digest_of
+from webmill.engine.messages import Runner
+from webmill.engine.report import JobReport, Watcher
+from webmill.errors import WebmillError
+from webmill.index.tables import PAGES
+from webmill.pipeline.labels import put_labels
+from webmill.pipeline.report import RunReport, TroubleError
+from webmill.pipeline.sources import put_sources
+from webmill.store.garbage import collect_garbage
+from webmill.store.snapshot import Snapshot, Source
+from webmill.store.writer import Writer
+
+
+class Builder:
+    """Builds on `writer.previous`: whatever still holds in that snapshot is reused."""
+
+    def __init__(self, writer: Writer, runner: Runner, watcher: Watcher) -> None:
+        self._writer, self._runner, self._watcher = writer, runner, watcher
+        self._reports: list[JobReport] = []
+
+    def build(
+        self, sources: list[Source], settings: configuration.Settings, jobs: list[str]
+    ) -> Snapshot:
+        writer, values = self._writer, settings.model_dump(mode="json")
+        writer.checkpoints.begin(self._request(sources, values, jobs))
+        driver = Driver(writer, self._runner, values, self._watcher)
+        put_sources(driver, sources)
+        put_labels(driver, settings, writer)
+        self._reports = []
+        for name in jobs:
+            self._reports.append(driver.run_job(name))
+            if name == "pages" and not driver.parts(PAGES) and not writer.previous.number:
+                raise WebmillError(f"the sources gave no pages{self._what_was_skipped()}")
+        for name in writer.previous.records:
+            if name not in jobs and (name in registry.registered() or Path(name).is_file()):
+                driver.recall_job(name)
+        records = {name: record.model_dump(mode="json") for name, record in driver.records.items()}
+        remembered = configuration.to_remember(settings)
+        return Snapshot(
+            sources=sources, settings=remembered, tables=driver.kept_tables(), records=records
+        )
+
+    def commit(self, snapshot: Snapshot) -> RunReport:
+        number = self._writer.commit(snapshot).number
+        collect_garbage(self._writer, configuration.resolve(snapshot.settings).store.keep)
+        report = RunReport(self._writer.folder.location, number, self._reports)
+        if report.alerts:
+            raise TroubleError(report)
+        return report
+
+    def _request(self, sources: list[Source], values: dict[str, object], jobs: list[str]) -> str:
+        """A broken-off run is resumed only by one that asks for the same crawl."""
+        code = code_version(registry.locate(jobs[0]))
+        shaping = [
+            values[heading] for heading in (*configuration.CRAWLING, "refresh", "pages", "engine")
+        ]
+        return digest_of([code, self._writer.previous.run, sources, shaping])
+
+    def _what_was_skipped(self) -> str:
+        counts = [
+            f"{count:,} {why}" for report in self._reports for why, count in report.skipped.items()
+        ]
+        return f" (skipped: {'; '.join(counts)})" if counts else ""

@@ -1,0 +1,1 @@
+"""Query and describe Parquet tables, whatever they hold."""
