@@ -9,8 +9,8 @@ from tests.support import cli, write_jsonl
 from webmill.cli.main import app
 
 ODD = "\x1b]0;title\x07\x9b2J\u202e\r."
-WAYS = [[], ["tables"], ["pages"], ["crawl"], ["broken-links"], ["laws"], ["--term", "heron"]]
-WAYS += [["--page", f"a{ODD}"], ["--files", "pages"], ["links", "-n", "9"]]
+WAYS = [[], ["tables"], ["pages"], ["crawl"], ["broken-links"], ["laws"], ["--postings", "heron"]]
+WAYS += [["--page", f"a{ODD}"], ["--files", "pages"], ["links", "-k", "9"]]
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_a_path_needs_no_store_and_a_table_wins_over_a_folder(sample_store, tmp_
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(["page"], "did you mean pages?"), (["laws", "--term", "a"], "just one of")],
+    [(["page"], "did you mean pages?"), (["laws", "--postings", "a"], "just one of")],
 )
 def test_wrong_usage(sample_store, arguments, words):
     done = cli("inspect", *arguments, "-s", sample_store)

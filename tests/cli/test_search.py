@@ -32,10 +32,10 @@ def test_json_is_one_hit_a_line_and_nothing_else():
 
 
 def test_paging_and_counting():
-    second = search("bread", "-k", 1, "--page", 2)
+    second = search("bread", "-k", 1, "--offset", 1)
     assert second.stdout.startswith(" 2. White loaf")
     assert second.stderr == "Hits 2 to 2 of 2.\n"
-    assert search("bread", "--page", 2).stderr == "The hits end at 2.\n"
+    assert search("bread", "--offset", 10).stderr == "The hits end at 2.\n"
     assert search("wheat OR rye", "--count").stdout == "3\n"
     assert json.loads(search("absent", "--count", "--json").stdout) == {"count": 0}
 
@@ -50,7 +50,7 @@ def test_explain_and_like():
     assert "bread in title" in search("bread", "--explain").stdout
     hit = json.loads(search("bread", "--explain", "--json", "-k", 1).stdout)
     assert sum(share["score"] for share in hit["explanation"]) == pytest.approx(hit["score"])
-    assert json.loads(search("--like", "rye", "--json").stdout)["id"] == "wheat"
+    assert json.loads(search("--similar", "rye", "--json").stdout)["id"] == "wheat"
 
 
 def test_queries_give_a_trec_run(tmp_path):
@@ -68,7 +68,7 @@ def test_queries_give_a_trec_run(tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    [[], ["a", "--like", "b"], ["--queries", "f", "--count"], ["a", "--plain"]],
+    [[], ["a", "--similar", "b"], ["--queries", "f", "--count"], ["a", "--plain"]],
 )
 def test_wrong_usage(arguments):
     with pytest.raises(UsageError):

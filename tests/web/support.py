@@ -33,7 +33,7 @@ PUBLIC_PAGES = [
     f"/page?{urlencode({'id': ODD_ID})}",
     "/docs",
 ]
-PIPELINE_PAGES = ["/pipeline", "/crawl", "/links", "/words", "/tables", "/table?name=pages"]
+PIPELINE_PAGES = ["/pipeline", "/crawl", "/links", "/words", "/tables", "/table?table=pages"]
 
 
 def app_of(store, **options):

@@ -42,9 +42,9 @@ def test_facets_lead_to_as_many_hits_as_they_count_and_shares_add_up(client):
 def test_the_other_answers_are_those_of_python(client, collection):
     for path, parameters, expected in [
         ("page", {"id": ODD_ID}, collection.page(ODD_ID)),
-        ("keywords", {"q": "flour"}, collection.suggest("flour")),
+        ("suggest", {"q": "flour"}, collection.suggest("flour")),
         ("plan", {"q": "loaf", "known": "rye, oven"}, collection.plan("loaf", ["rye", "oven"])),
-        ("catalogue", {"category": "food"}, collection.category("food")),
+        ("category", {"category": "food"}, collection.category("food")),
         ("pipeline/crawl", {}, collection.crawl_summary()),
         ("pipeline/laws", {}, collection.laws()),
         ("pipeline/layout", {"table": "links"}, collection.layout("links")),
@@ -52,7 +52,7 @@ def test_the_other_answers_are_those_of_python(client, collection):
         answer = client.get(f"/api/{path}", params=parameters, headers=BEARER)
         assert answer.json() == as_json(expected), path
     found = client.post("/api/copies", json={"text": COPIED}).json()
-    assert (found, found["is_copied"]) == (as_json(collection.sources_of(COPIED)), True)
+    assert (found, found["is_copied"]) == (as_json(collection.copies_in(COPIED)), True)
     assert client.get("/api/spelling?q=rye+braed").json() == {"corrected": "rye bread"}
     related = client.get("/api/related-queries?q=rye").json()
     assert {"rye bread", "sourdough"} < {one["query"] for one in related["queries"]}

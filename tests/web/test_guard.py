@@ -46,8 +46,8 @@ def test_the_pipeline_always_needs_the_token(client):
 
 def test_the_link_moves_its_token_into_a_cookie(client):
     with httpx.Client(base_url=client.base_url, headers=AS_A_BROWSER) as visitor:
-        answer = visitor.get(f"/table?token={TOKEN}&name=ranks")
-        assert answer.headers["location"] == "./table?name=ranks"
+        answer = visitor.get(f"/table?token={TOKEN}&table=ranks")
+        assert answer.headers["location"] == "./table?table=ranks"
         assert "HttpOnly" in answer.headers["set-cookie"]
         assert visitor.get("/pipeline").status_code == 200
 
@@ -124,7 +124,7 @@ def test_no_answer_tells_a_visitor_where_the_files_lie(tmp_path, in_process):
             assert folder.name not in answer.text, path
             if '"url":null' in answer.text:
                 with_urls.add(path.removeprefix("/api/"))
-    listing = "search similar page related-pages clusters plan catalogue copies"
+    listing = "search similar page related clusters plan category copies"
     assert with_urls == set(listing.split())
 
 

@@ -95,7 +95,7 @@ def postings(term: "TermPostings") -> None:
 
 
 def page(details: "PageDetails") -> None:
-    rank = f"{details.pagerank:.3g}, number {details.place:,}" if details.pagerank else None
+    rank = f"{details.pagerank:.3g}, number {details.rank:,}" if details.pagerank else None
     facts = {"id": details.id, "url": details.url, "title": details.title}
     facts |= {"language": details.language, "PageRank": rank, "text": _cut(details.main_text)}
     filed = (f"{one.category} ({one.score:.2f})" for one in details.categories)

@@ -16,9 +16,7 @@ def warm_up(collection: Collection, preload: bool | None) -> None:
         preload = sizes.get("postings", 0) <= MAX_PRELOADED_BYTES
     if preload:
         _ask(collection.preload)
-    _ask(
-        lambda: collection.search(MISSPELT, facets=True), lambda: collection.did_you_mean(MISSPELT)
-    )
+    _ask(lambda: collection.search(MISSPELT, facets=True), lambda: collection.spelling(MISSPELT))
     _ask(lambda: collection.suggest(MISSPELT))  # as every page of hits does
     if preload:
         _ask(collection.crawl_summary, collection.bowtie_parts, collection.category)
@@ -32,7 +30,7 @@ def _ask_about_a_page(collection: Collection) -> None:
         lambda: collection.related(page.id),
         lambda: collection.clusters(query),
         lambda: collection.plan(query),
-        lambda: collection.sources_of(page.main_text[:200]),
+        lambda: collection.copies_in(page.main_text[:200]),
     )
 
 

@@ -80,7 +80,7 @@ def browse(front):
 
 def test_the_catalogue_holds_every_page_and_stays_in_its_folder(collection, tmp_path, monkeypatch):
     monkeypatch.setattr(site, "ENTRIES_A_PAGE", 15)
-    count = collection.write_catalogue(out := tmp_path / "a" / "b" / "out")
+    count = collection.catalogue(out := tmp_path / "a" / "b" / "out")
     pages = browse(out / "index.html")
     assert set(pages) == set(out.rglob("*.html")) == set(tmp_path.rglob("*.html"))
     assert len({str(file).lower() for file in pages}) == count
@@ -93,21 +93,21 @@ def test_the_catalogue_holds_every_page_and_stays_in_its_folder(collection, tmp_
 
 def test_a_catalogue_replaces_only_an_earlier_one(collection, tmp_path, monkeypatch):
     monkeypatch.setattr(site, "ENTRIES_A_PAGE", 15)
-    collection.write_catalogue(tmp_path)
+    collection.catalogue(tmp_path)
     (mine := tmp_path / "mine.html").write_text("mine")
-    collection.write_catalogue(tmp_path, 5)
+    collection.catalogue(tmp_path, 5)
     assert not list(tmp_path.rglob("page2.html"))
     assert mine.read_text() == "mine"
     (other := tmp_path / "other").mkdir()
     mine.rename(other / "index.html")
     with pytest.raises(WebmillError, match="no catalogue"):
-        collection.write_catalogue(other)
+        collection.catalogue(other)
 
 
 def test_a_catalogue_in_a_subfolder_does_not_make_its_parent_one(collection, tmp_path):
-    count = collection.write_catalogue(tmp_path / "public")
+    count = collection.catalogue(tmp_path / "public")
     with pytest.raises(WebmillError, match="no catalogue"):
-        collection.write_catalogue(tmp_path)
+        collection.catalogue(tmp_path)
     assert len(list((tmp_path / "public").rglob("*.html"))) == count
 
 

@@ -47,7 +47,7 @@ def test_the_overview_has_the_rows_and_sizes_of_the_files(sample, sample_store):
 
 
 def test_the_layout_of_any_parquet(parts):
-    layout = parquet_layout(parts, sample=1)
+    layout = parquet_layout(parts, k=1)
     assert [(p.rows, p.row_groups) for p in layout.partitions][::2] == [(30, 5), (10, 2)]
     assert (layout.rows, layout.skew, layout.compression > 1) == (40, 30 / (40 / 3), True)
     assert [(c.name, c.codecs) for c in layout.columns] == [("n", ["GZIP"]), ("a.b", ["GZIP"])]
@@ -57,12 +57,12 @@ def test_the_layout_of_any_parquet(parts):
 
 
 @given(st.integers(0, 45), st.integers(0, 45), st.sampled_from(["", "1", "39", "x"]))
-def test_a_window_is_a_slice_of_the_rows_that_match(parts, offset, limit, text):
+def test_a_window_is_a_slice_of_the_rows_that_match(parts, offset, k, text):
     wanted = [n for n in range(40) if text in str(n)][offset:]
-    found = window(files_at(str(parts)), offset, limit, "n", text)
+    found = window(files_at(str(parts)), offset, k, "n", text)
     assert ([row["n"] for row in found.rows], found.has_more) == (
-        wanted[:limit],
-        len(wanted) > limit,
+        wanted[:k],
+        len(wanted) > k,
     )
 
 
@@ -92,7 +92,7 @@ def test_postings_are_where_the_word_stands(tmp_path, in_process, level):
     records = write_jsonl(tmp_path / "r.jsonl", [{"id": id, "text": t} for id, t in TEXTS.items()])
     settings = {"index.segment_bytes": 1000, "postings.level": level, "postings.block_words": 8}
     collection = build(records, tmp_path / "store", only="index", settings=settings)
-    [term] = collection.postings("Reed", limit=100)
+    [term] = collection.postings("Reed", k=100)
     places = {id: [n for n, w in enumerate(t.split()) if w == "reeds"] for id, t in TEXTS.items()}
     places = {id: found for id, found in places.items() if found}
     assert (term.term, term.df, term.segments > 1) == ("reed", len(places), True)
@@ -120,7 +120,7 @@ def test_a_page_agrees_with_the_tables(sample, sample_web):
         zip(row["terms"], row["counts"], strict=True)
     )
     assert (page.pagerank, page.terms[0].word) == (row["pagerank"], "maize")
-    assert sample.top_pages(100)[page.place - 1].pagerank == page.pagerank
+    assert sample.top_pages(100)[page.rank - 1].pagerank == page.pagerank
 
 
 def test_the_crawl_and_its_broken_link(sample, sample_web):

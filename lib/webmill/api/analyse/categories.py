@@ -50,9 +50,7 @@ class Filing(Reader):
         categorizer = self._ask(lambda view: view.opened(open_categorizer))
         return categorizer.propose(read_document(document, self._view.settings), k)
 
-    def write_catalogue(
-        self, folder: PathLike, k: int | None = None, *, title: str = "Catalogue"
-    ) -> int:
+    def catalogue(self, folder: PathLike, k: int | None = None, *, title: str = "Catalogue") -> int:
         """Write a static directory with at most k pages a category. Return its count of files."""
         from webmill.categories.site import write_site
 

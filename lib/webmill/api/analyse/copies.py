@@ -32,14 +32,14 @@ class Copying(Reader):
         """A row for each site and a larger one that it mirrors."""
         return self._ask(lambda view: _copies(view).replicas())
 
-    def sources_of(
+    def copies_in(
         self, text: str, k: int = 10, *, min_share: float = MIN_SHARE, besides: str | None = None
     ) -> Findings:
         """Find the pages that a text was copied from, other than one with the id or URL `besides`.
 
         It counts as copied if `min_share` of its words are, or one long passage.
         """
-        from webmill.api.analyse.copy_sources import sources_of
+        from webmill.api.analyse.copy_sources import copies_in
 
         _check_count(k)
         if not 0 <= min_share <= 1:
@@ -48,16 +48,16 @@ class Copying(Reader):
             raise UsageError(
                 f"a text may have up to {MAX_CHARACTERS:,} characters: check its parts"
             )
-        return self._ask(lambda view: sources_of(view, text, k, min_share, besides))
+        return self._ask(lambda view: copies_in(view, text, k, min_share, besides))
 
-    def sources_of_file(
+    def copies_in_file(
         self, path: PathLike, k: int = 10, *, min_share: float = MIN_SHARE, others: bool = False
     ) -> Findings:
         """The same for a text, HTML, Markdown or PDF file. `others` leaves its own page out."""
         from webmill.api.analyse.copy_sources import read_suspect
 
         text, url = read_suspect(path, self._view.settings.read.max_bytes)
-        return self.sources_of(text, k, min_share=min_share, besides=url if others else None)
+        return self.copies_in(text, k, min_share=min_share, besides=url if others else None)
 
     def genealogy(self, old: int | PathLike | None = None, new: int | None = None) -> "Genealogy":
         """Which pages of the snapshot `new`, or of this one, took text from which of `old`.

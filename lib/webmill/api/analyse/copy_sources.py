@@ -23,7 +23,7 @@ from webmill.sources.formats import PAGE_TYPES, format_of
 STANDARD_INPUT = "-"
 
 
-def sources_of(view: View, text: str, k: int, min_share: float, besides: str | None) -> Findings:
+def copies_in(view: View, text: str, k: int, min_share: float, besides: str | None) -> Findings:
     settings, searcher, index = view.settings, view.searcher, view.searcher.index
     wording = wording_of(text, settings.text, settings.copies.shingle_words)
     suspect = Text(text, wording)

@@ -42,22 +42,22 @@ class Inspecting(Reader):
         """The Parquet files that make up a table."""
         return list(self._view.files(table))
 
-    def layout(self, table: str, sample: int = 5) -> Layout:
-        """A table's schema, partitions, skew and compression, and its first rows."""
-        return self._ask(lambda view: layout(view.files(table), sample))
+    def layout(self, table: str, k: int = 5) -> Layout:
+        """A table's schema, partitions, skew and compression, and its first k rows."""
+        return self._ask(lambda view: layout(view.files(table), k))
 
     def rows(
-        self, table: str, limit: int = 20, *, offset: int = 0, column: str = "", contains: str = ""
+        self, table: str, k: int = 20, *, offset: int = 0, column: str = "", contains: str = ""
     ) -> Window:
         """Some rows, shortened for show: of all, or of those whose column contains some text."""
-        return self._ask(lambda view: window(view.files(table), offset, limit, column, contains))
+        return self._ask(lambda view: window(view.files(table), offset, k, column, contains))
 
-    def postings(self, word: str, limit: int = 20) -> list["TermPostings"]:
+    def postings(self, word: str, k: int = 20) -> list["TermPostings"]:
         """The first postings of a word, for each term that the pages' languages make of it."""
         from webmill.api.inspect.postings import postings
 
-        _check_limit(limit)
-        return self._ask_of("postings", "", lambda view: postings(view, word, limit))
+        _check_k(k)
+        return self._ask_of("postings", "", lambda view: postings(view, word, k))
 
     def codecs(self) -> list[dict[str, Any]]:
         """What each codec would make of the index, or of a few evenly spaced segments of it."""
@@ -65,12 +65,12 @@ class Inspecting(Reader):
 
         return self._ask_of("postings", "", lambda view: compare_codecs(view.folder.location))
 
-    def page(self, page: str, limit: int = 20) -> "PageDetails":
+    def page(self, page: str, k: int = 20) -> "PageDetails":
         """The text, rank, categories, copies, terms and links of the page with this id or URL."""
         from webmill.api.inspect.page import page_details
 
-        _check_limit(limit)
-        return self._ask(lambda view: page_details(cast("Collection", self), view, page, limit))
+        _check_k(k)
+        return self._ask(lambda view: page_details(cast("Collection", self), view, page, k))
 
     def headings(self, ids: Sequence[str]) -> list["Heading"]:
         """The URL and title of each page. An unknown id has neither."""
@@ -82,7 +82,7 @@ class Inspecting(Reader):
         """The pages with most PageRank."""
         from webmill.api.inspect.page import top_pages
 
-        _check_limit(k)
+        _check_k(k)
         return self._ask_of("ranks", "--also pagerank", lambda view: top_pages(view, k))
 
     def laws(self) -> "Laws":
@@ -97,22 +97,22 @@ class Inspecting(Reader):
 
         return self._ask(lambda view: view.opened(crawl_summary))
 
-    def broken_links(self, limit: int | None = None) -> list["BrokenLink"]:
+    def broken_links(self, k: int | None = None) -> list["BrokenLink"]:
         """Linked URLs that failed and pages that a folder lacks, the most linked to first."""
         from webmill.api.inspect.crawl import BrokenLink, broken_links
 
-        _check_limit(limit or 0)
+        _check_k(k or 0)
         rows = self._ask(lambda view: view.opened(broken_links))
-        return [BrokenLink(**row) for row in rows[:limit].to_pylist()]
+        return [BrokenLink(**row) for row in rows[:k].to_pylist()]
 
-    def changes(self, limit: int | None = None) -> dict[str, list[str]]:
-        """The ids that the last run added, changed and removed: the first `limit` of each."""
+    def changes(self, k: int | None = None) -> dict[str, list[str]]:
+        """The ids that the last run added, changed and removed: the first k of each."""
         from webmill.refresh.changes import CHANGES
 
-        _check_limit(limit or 0)
+        _check_k(k or 0)
         rows = self._ask(lambda view: view.read(CHANGES))
         return {
-            kind: rows.filter(pc.field("change") == kind)["id"][:limit].to_pylist()
+            kind: rows.filter(pc.field("change") == kind)["id"][:k].to_pylist()
             for kind in ("added", "changed", "removed")
         }
 
@@ -125,6 +125,6 @@ class Inspecting(Reader):
         return self._ask(asked)
 
 
-def _check_limit(limit: int) -> None:
-    if limit < 0:
-        raise UsageError(f"the limit must be 0 or more, not {limit}")
+def _check_k(k: int) -> None:
+    if k < 0:
+        raise UsageError(f"k must be 0 or more, not {k}")

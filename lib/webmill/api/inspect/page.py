@@ -71,7 +71,7 @@ class PageDetails(Heading):
     language: str | None
     main_text: str
     pagerank: float | None
-    place: int | None
+    rank: int | None
     """By PageRank: 1 and the number of pages that have more."""
     categories: list[Filed]
     copies: list[Copy]
@@ -87,14 +87,14 @@ class PageDetails(Heading):
     """One for each page at the other end."""
 
 
-def page_details(collection: "Collection", view: View, name: str, limit: int) -> PageDetails:
+def page_details(collection: "Collection", view: View, name: str, k: int) -> PageDetails:
     number = _number_of(view, name)
     [page] = _row(view, PAGES, number).drop_columns("blocks").to_pylist()
     page_id, ranks = page["id"], view.opened(_ranks)
     terms = _terms(view, number) if view.has(TERMS) else pa.table({})
     outlinks = _links(view, "source", page_id, "target")
     inlinks = _links(view, "target", page_id, "source")
-    copies = collection.copies_of(page_id, limit).to_pylist() if limit and view.has(COPIES) else []
+    copies = collection.copies_of(page_id, k).to_pylist() if k and view.has(COPIES) else []
     keywords = collection.keygraph(page_id).keywords if view.has(POSTINGS) else []
     return PageDetails(
         id=page_id,
@@ -103,16 +103,16 @@ def page_details(collection: "Collection", view: View, name: str, limit: int) ->
         language=page["language"],
         main_text=page["text"] if page["main_text"] is None else page["main_text"],
         pagerank=float(ranks[number]) if len(ranks) else None,
-        place=1 + int(np.count_nonzero(ranks > ranks[number])) if len(ranks) else None,
+        rank=1 + int(np.count_nonzero(ranks > ranks[number])) if len(ranks) else None,
         categories=collection.categories_of(page_id),
         copies=[Copy(**row) for row in copies],
         keywords=[keyword.word for keyword in keywords],
         term_count=len(terms),
-        terms=[PageTerm(**row) for row in terms[:limit].to_pylist()],
+        terms=[PageTerm(**row) for row in terms[:k].to_pylist()],
         outlink_count=len(outlinks),
-        outlinks=[PageLink(**row) for row in outlinks[:limit].to_pylist()],
+        outlinks=[PageLink(**row) for row in outlinks[:k].to_pylist()],
         inlink_count=len(inlinks),
-        inlinks=[PageLink(**row) for row in inlinks[:limit].to_pylist()],
+        inlinks=[PageLink(**row) for row in inlinks[:k].to_pylist()],
     )
 
 

@@ -46,7 +46,7 @@ class TermPostings:
     postings: list[Posting]
 
 
-def postings(view: View, text: str, limit: int) -> list[TermPostings]:
+def postings(view: View, text: str, k: int) -> list[TermPostings]:
     languages = whole(view.read(LENGTHS.only("language"))["language"])
     words = tokenise_texts([text], is_query=True).words
     stemmers = stemmers_of(languages, view.settings.text)[1]
@@ -62,7 +62,7 @@ def postings(view: View, text: str, limit: int) -> list[TermPostings]:
         sizes = {name: pc.sum(pc.binary_length(ours[name])).as_py() or 0 for name in LISTS}
         decoded = (posting for n in range(len(ours)) for posting in _decode(view, ours[n : n + 1]))
         df = pc.sum(ours["df"]).as_py()
-        found.append(TermPostings(term, df, len(ours), sizes, list(islice(decoded, limit))))
+        found.append(TermPostings(term, df, len(ours), sizes, list(islice(decoded, k))))
     return found
 
 

@@ -81,7 +81,7 @@ class Searching(Reader):
         request = Request(k, offset, model, explain=explain, category=category, facets=facets)
         return self._ask(lambda view: view.searcher.similar(page, request))
 
-    def did_you_mean(self, query: str) -> str | None:
+    def spelling(self, query: str) -> str | None:
         """The query with its misspelt words corrected, or None if there is nothing to correct."""
         return self._ask(lambda view: view.searcher.did_you_mean(query))
 

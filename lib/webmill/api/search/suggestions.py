@@ -33,24 +33,24 @@ class Suggesting(Reader):
     def compare_rules(
         self,
         query: str,
-        other: "Suggesting | None" = None,
+        against: "Suggesting | None" = None,
         k: int = 10,
         *,
         category: str | None = None,
-        other_category: str | None = None,
+        against_category: str | None = None,
     ) -> list["Contrast"]:
         """What the query implies more surely here than in another store or category, and less."""
         from webmill.assist.keywords_views import contrasts
 
-        if other is None and category == other_category:
+        if against is None and category == against_category:
             raise UsageError("name another store or another category to compare with")
 
         def compare(view: View, other_view: View) -> list["Contrast"]:
             ours = view.opened(_open_suggester).ask(query, k, category)
-            theirs = other_view.opened(_open_suggester).ask(query, k, other_category)
+            theirs = other_view.opened(_open_suggester).ask(query, k, against_category)
             return contrasts(ours, theirs, k)
 
-        return self._ask(lambda view: (other or self)._ask(lambda its: compare(view, its)))
+        return self._ask(lambda view: (against or self)._ask(lambda its: compare(view, its)))
 
     def clusters(self, query: str, k: int = 50, *, category: str | None = None) -> list["Cluster"]:
         """The best k hits, grouped under the keywords that narrow the query."""

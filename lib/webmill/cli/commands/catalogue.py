@@ -21,7 +21,7 @@ def catalogue(
     as_json: options.AsJson = False,
 ) -> None:
     """Write the categories and their pages as a static, browsable directory."""
-    files = webmill.open(store).write_catalogue(folder, k, title=title)
+    files = webmill.open(store).catalogue(folder, k, title=title)
     front = Path(folder, "index.html")
     if as_json:
         print_json({"index": str(front), "files": files})

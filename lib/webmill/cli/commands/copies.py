@@ -23,7 +23,9 @@ def copies(
     page: Annotated[
         str | None, Option("--of", metavar="PAGE", help="List the copies of this id or URL.")
     ] = None,
-    sites: Annotated[bool, Option("--sites", help="List the sites that are replicas.")] = False,
+    replicas: Annotated[
+        bool, Option("--replicas", help="List the sites that are replicas.")
+    ] = False,
     min_share: Annotated[
         float, Option(metavar="SHARE", help="A file is copied if this much of it is.")
     ] = 0.1,
@@ -37,19 +39,19 @@ def copies(
     as_json: options.AsJson = False,
 ) -> None:
     """Find the sources of documents. Without any, list the largest groups of copies."""
-    if bool(files) + (page is not None) + sites > 1:
-        raise UsageError("give either FILE, --of or --sites")
+    if bool(files) + (page is not None) + replicas > 1:
+        raise UsageError("give either FILE, --of or --replicas")
     collection = webmill.open(store)
     if page is not None:
         rows = collection.copies_of(page, k)
         print_table(rows if as_json else rows.drop_columns("url"), as_json, "It has no copies.")
-    elif sites:
+    elif replicas:
         rows = collection.replicas().sort_by([("score", "descending")])
         print_table(rows, as_json, "No site is a replica.")
     elif not files:
         print_table(collection.copy_groups(k), as_json, "No page has a copy.")
     else:
-        find = partial(collection.sources_of_file, k=k, min_share=min_share, others=others)
+        find = partial(collection.copies_in_file, k=k, min_share=min_share, others=others)
         _check(files, find, as_json)
 
 

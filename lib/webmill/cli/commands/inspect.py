@@ -26,19 +26,19 @@ def inspect(
         Argument(metavar="[WHAT]", help=f"A table, a Parquet path, or: {', '.join(SUBJECTS)}."),
     ] = None,
     store: options.Store = "store",
-    term: Annotated[
+    postings: Annotated[
         str | None, Option(metavar="WORD", help="Decode a word's postings, with their gaps.")
     ] = None,
     page: Annotated[
         str | None,
-        Option(metavar="ID", help="Show a page's terms, links, rank, categories and copies."),
+        Option(metavar="PAGE", help="Show a page's terms, links, rank, categories and copies."),
     ] = None,
     files: Annotated[
         str | None, Option(metavar="TABLE", help="List the Parquet files of a table.")
     ] = None,
-    rows: Annotated[
+    k: Annotated[
         int | None,
-        Option("--rows", "-n", metavar="N", min=0, help="How many rows, postings or links."),
+        Option("-k", metavar="N", min=0, help="How many rows, postings or links."),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -46,18 +46,18 @@ def inspect(
 
     Alone, it gives the store at a glance: its tables, the last run and its problems.
     """
-    if sum(given is not None for given in (subject, term, page, files)) > 1:
-        raise UsageError("give just one of WHAT, --term WORD, --page ID and --files TABLE")
-    listed = LISTED_ROWS if rows is None else rows
+    if sum(given is not None for given in (subject, postings, page, files)) > 1:
+        raise UsageError("give just one of WHAT, --postings WORD, --page PAGE and --files TABLE")
+    listed = LISTED_ROWS if k is None else k
     shown: Shown
-    if term is not None:
-        shown = webmill.open(store).postings(term, listed), _postings
+    if postings is not None:
+        shown = webmill.open(store).postings(postings, listed), _postings
     elif page is not None:
         shown = webmill.open(store).page(page, listed), text.page
     elif files is not None:
         shown = _files(files, store)
     else:
-        shown = _subject(subject, store, rows)
+        shown = _subject(subject, store, k)
     found, show = shown
     if not as_json:
         show(found)
@@ -66,7 +66,7 @@ def inspect(
         print_json(asdict(line) if is_dataclass(line) and not isinstance(line, type) else line)
 
 
-def _subject(subject: str | None, store: str, rows: int | None) -> Shown:
+def _subject(subject: str | None, store: str, k: int | None) -> Shown:
     from webmill.api.inspect.codecs import compare_codecs
 
     match subject:
@@ -77,12 +77,12 @@ def _subject(subject: str | None, store: str, rows: int | None) -> Shown:
         case "crawl":
             return webmill.open(store).crawl_summary(), text.crawl
         case "broken-links":
-            return webmill.open(store).broken_links(rows), text.broken_links
+            return webmill.open(store).broken_links(k), text.broken_links
         case "laws":
             return webmill.open(store).laws(), text.laws
         case "codecs":
             return compare_codecs(store), text.codecs
-    return _table_or_path(subject, store, SAMPLE_ROWS if rows is None else rows)
+    return _table_or_path(subject, store, SAMPLE_ROWS if k is None else k)
 
 
 def _table_or_path(name: str, store: str, sample: int) -> Shown:

@@ -19,10 +19,10 @@ NO_PAGES = "There are no pages."
 
 
 @links.command()
-def rank(
-    viewpoint: Annotated[
+def pagerank(
+    personalise: Annotated[
         list[str] | None,
-        Option("--from", metavar="PAGE", help="Personalise to this id or URL; * is any text."),
+        Option(metavar="PAGE", help="Rank as seen from this id or URL; * is any text."),
     ] = None,
     without_noise: Annotated[
         bool | None, Option("--without-noise/--with-noise", help="Leave the noisy links out.")
@@ -32,7 +32,7 @@ def rank(
     as_json: options.AsJson = False,
 ) -> None:
     """List the pages of highest PageRank."""
-    ranks = webmill.open(store).pagerank(viewpoint or None, without_noise=without_noise)
+    ranks = webmill.open(store).pagerank(personalise or None, without_noise=without_noise)
     print_table(_best(ranks, "pagerank", k), as_json, NO_PAGES)
 
 

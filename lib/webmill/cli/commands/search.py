@@ -28,7 +28,7 @@ def search(
     words: Annotated[list[str] | None, Argument(metavar="[QUERY]")] = None,
     store: options.Store = "store",
     k: Annotated[int, Option("-k", metavar="N", help="The most hits for a query.")] = 10,
-    page: Annotated[int, Option(metavar="N", min=1, help="Which page of k hits to show.")] = 1,
+    offset: Annotated[int, Option(metavar="N", min=0, help="Pass over so many hits.")] = 0,
     count: Annotated[bool, Option("--count", help="Print only how many pages match.")] = False,
     model: Annotated[
         str, Option(metavar="NAME", help="default, bm25, vector, sets, dirichlet, mondou, FILE.py.")
@@ -52,8 +52,8 @@ def search(
             help="The concept's: synonym, specialisation, generalisation or association.",
         ),
     ] = None,
-    like: Annotated[
-        str | None, Option(metavar="ID", help="Find pages like the one with this id or URL.")
+    similar: Annotated[
+        str | None, Option(metavar="PAGE", help="Find pages like the one with this id or URL.")
     ] = None,
     queries: Annotated[
         str | None, Option(metavar="FILE", help="Lines of id, tab, query. Prints a TREC run.")
@@ -74,14 +74,14 @@ def search(
     A query may have "phrases", AND, OR, NOT, (brackets), +required and -excluded words, NEAR,
     prefix*, boosts^2, and fields such as title:, site: and lang:. Quote it for the shell.
     """
-    if (asked := bool(words) + bool(like) + bool(queries)) > 1 or not (asked or category):
-        raise UsageError("give one of a QUERY, --like ID and --queries FILE")
-    if queries and (count or explain or facets or page > 1):
-        raise UsageError("--queries goes with none of --count, --explain, --facets and --page")
+    if (asked := bool(words) + bool(similar) + bool(queries)) > 1 or not (asked or category):
+        raise UsageError("give one of a QUERY, --similar PAGE and --queries FILE")
+    if queries and (count or explain or facets or offset):
+        raise UsageError("--queries goes with none of --count, --explain, --facets and --offset")
     if not queries and operators is not None:
         raise UsageError("--operators and --plain go only with --queries")
-    if like and expand:
-        raise UsageError("--like does not go with --expand")
+    if similar and expand:
+        raise UsageError("--similar does not go with --expand")
     if (relation and not concept) or (concept and not words):
         raise UsageError("--relation needs --concept, and --concept needs a QUERY")
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
@@ -100,12 +100,12 @@ def search(
         _print_run(ranked, list(texts), model, as_json)
         return
 
-    query, offset = " ".join(words or ()), (page - 1) * k
+    query = " ".join(words or ())
     if concept:
         query = _with_concept(collection, query, concept, relation)
     find = (
-        partial(collection.similar, like)
-        if like
+        partial(collection.similar, similar)
+        if similar
         else partial(collection.search, query, expand=expand)
     )
     counts = facets or bool(collection.tables.get("categories") and not (count or as_json))
@@ -125,7 +125,7 @@ def search(
         if largest := hits.facets.categories[:CATEGORIES_SHOWN]:
             spread = ", ".join(f"{path} ({size:,})" for path, size in largest)
             print(f"In categories: {one_line(spread)}", file=sys.stderr)
-        if better := collection.did_you_mean(query):
+        if better := collection.spelling(query):
             print(f"Did you mean: {one_line(better)}", file=sys.stderr)
 
 

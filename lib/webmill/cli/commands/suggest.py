@@ -72,11 +72,11 @@ def suggest(
     elif compares:
         other = webmill.open(against) if against is not None else None
         contrasts = collection.compare_rules(
-            query, other, k, category=category, other_category=against_category
+            query, other, k, category=category, against_category=against_category
         )
         rows = {"contrast": [*map(asdict, contrasts)]}
     else:
-        better = collection.did_you_mean(query)
+        better = collection.spelling(query)
         rows = {"spelling": _with_hits(collection, [{"query": better}] if better else [], category)}
         if not spelling:
             rows |= _keywords(collection, query, k, category, roc)

@@ -19,20 +19,20 @@ router = APIRouter(prefix="/api", tags=["explore"])
 
 
 @router.get("/page")
-def page(collection: Opened, id: Name, limit: Rows = 20) -> PageDetails:
+def page(collection: Opened, id: Name, k: Rows = 20) -> PageDetails:
     """A page's text, rank, terms, links, categories and copies."""
-    found = collection.page(id, limit)
+    found = collection.page(id, k)
     return replace(found, url=schemas.web_url(found.url), copies=_with_web_urls(found.copies))
 
 
-@router.get("/related-pages", response_model=list[schemas.RelatedPage])
-def related_pages(collection: Opened, id: Name, k: Hits = 10) -> Any:
+@router.get("/related", response_model=list[schemas.RelatedPage])
+def related(collection: Opened, id: Name, k: Hits = 10) -> Any:
     """The pages whose links are most like this one's."""
     return collection.related(id, k).to_pylist()
 
 
-@router.get("/keywords")
-def keywords(collection: Opened, q: Words, k: Hits = 10, category: Name = "") -> Suggestions:
+@router.get("/suggest")
+def suggest(collection: Opened, q: Words, k: Hits = 10, category: Name = "") -> Suggestions:
     """Keywords that narrow and widen a query, with their ROC points and the links between them."""
     return collection.suggest(q, k, category=category or None)
 
@@ -50,8 +50,8 @@ def plan(collection: Opened, q: Words, known: Words = "") -> ReadingPlan:
     return replace(found, steps=_with_web_urls(found.steps))
 
 
-@router.get("/catalogue")
-def catalogue(collection: Opened, category: Name = "", k: Hits = 50, offset: Offset = 0) -> Listing:
+@router.get("/category")
+def listing(collection: Opened, category: Name = "", k: Hits = 50, offset: Offset = 0) -> Listing:
     """A category's subcategories and pages. The empty one is the top."""
     found = collection.category(category, k, offset=offset)
     return replace(found, entries=_with_web_urls(found.entries))
@@ -60,7 +60,7 @@ def catalogue(collection: Opened, category: Name = "", k: Hits = 50, offset: Off
 @router.post("/copies")
 def copies(collection: Opened, text: Text, k: Hits = 10) -> Findings:
     """The pages that the body's {"text": ...} was copied from, passage by passage."""
-    found = collection.sources_of(text, k)
+    found = collection.copies_in(text, k)
     return replace(found, sources=_with_web_urls(found.sources))
 
 

@@ -29,9 +29,9 @@ def overview(collection: Opened) -> Overview:
 
 
 @router.get("/changes")
-def changes(collection: Opened, limit: Rows = 100) -> dict[str, list[str]]:
+def changes(collection: Opened, k: Rows = 100) -> dict[str, list[str]]:
     """The ids that the last run added, changed and removed."""
-    return collection.changes(limit)
+    return collection.changes(k)
 
 
 @router.get("/crawl")
@@ -41,9 +41,9 @@ def crawl(collection: Opened) -> CrawlSummary:
 
 
 @router.get("/broken-links")
-def broken_links(collection: Opened, limit: Rows = 100) -> list[BrokenLink]:
+def broken_links(collection: Opened, k: Rows = 100) -> list[BrokenLink]:
     """The linked URLs that failed, and the linked pages that a folder lacks."""
-    return collection.broken_links(limit)
+    return collection.broken_links(k)
 
 
 @router.get("/top-pages")
@@ -65,9 +65,9 @@ def laws(collection: Opened) -> Laws:
 
 
 @router.get("/postings")
-def postings(collection: Opened, word: Words, limit: Rows = 20) -> list[TermPostings]:
+def postings(collection: Opened, word: Words, k: Rows = 20) -> list[TermPostings]:
     """A word's first postings, decoded."""
-    return collection.postings(word, limit)
+    return collection.postings(word, k)
 
 
 @router.get("/layout")
@@ -80,10 +80,10 @@ def layout(collection: Opened, table: Name) -> Layout:
 def rows(
     collection: Opened,
     table: Name,
-    limit: Rows = 20,
+    k: Rows = 20,
     offset: RowOffset = 0,
     column: Name = "",
     contains: Words = "",
 ) -> Window:
     """Some of a table's rows, shortened: of all, or of those whose column contains some text."""
-    return collection.rows(table, limit, offset=offset, column=column, contains=contains)
+    return collection.rows(table, k, offset=offset, column=column, contains=contains)

@@ -62,7 +62,7 @@ def complete(collection: Opened, q: Words, k: Hits = 10) -> Any:
 @router.get("/spelling")
 def spelling(collection: Opened, q: Words) -> schemas.Spelling:
     """The query with its misspelt words corrected, or null."""
-    return schemas.Spelling(corrected=collection.did_you_mean(q))
+    return schemas.Spelling(corrected=collection.spelling(q))
 
 
 @router.get("/related-queries")

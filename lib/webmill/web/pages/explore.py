@@ -67,7 +67,7 @@ async def _posted_text(request: Request) -> str:
 def check(
     request: Request, collection: Opened, text: Annotated[str, Depends(_posted_text)]
 ) -> Response:
-    values = {"findings": collection.sources_of(text), "side_by_side": side_by_side}
+    values = {"findings": collection.copies_in(text), "side_by_side": side_by_side}
     return page(request, "copies", text=text, most=MAX_TEXT_CHARACTERS, **values)
 
 

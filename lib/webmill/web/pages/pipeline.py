@@ -26,15 +26,15 @@ for part in PARTS:
 
 
 @router.get("/table")
-def table(
+def rows(
     request: Request,
     collection: Opened,
-    name: Name,
+    table: Name,
     offset: RowOffset = 0,
     column: Name = "",
     contains: Words = "",
 ) -> Response:
-    state = {"name": name, "column": column, "contains": contains}
-    window = collection.rows(name, ROWS_A_PAGE, offset=offset, column=column, contains=contains)
-    values = {"layout": collection.layout(name, sample=0), "window": window, "state": state}
+    state = {"table": table, "column": column, "contains": contains}
+    window = collection.rows(table, ROWS_A_PAGE, offset=offset, column=column, contains=contains)
+    values = {"layout": collection.layout(table, 0), "window": window, "state": state}
     return page(request, "table", offset=offset, step=ROWS_A_PAGE, **values)

@@ -21,7 +21,7 @@ def search(
     request: Request,
     collection: Opened,
     q: Words = "",
-    like: Name = "",
+    similar: Name = "",
     site: Name = "",
     category: Name = "",
     model: Model = "default",
@@ -29,12 +29,12 @@ def search(
     explain: bool = False,
     number: PageNumber = 1,
 ) -> Response:
-    if not (q.strip() or like or site or category):
+    if not (q.strip() or similar or site or category):
         return page(request, "welcome", page_count=collection.tables["pages"])
     started, offset = perf_counter(), (number - 1) * HITS_A_PAGE
     k = HITS_A_PAGE + 1  # copies fold, so only one more hit tells whether there is a next page
-    if like:
-        hits = collection.similar(like, k, offset=offset, model=model, explain=explain)
+    if similar:
+        hits = collection.similar(similar, k, offset=offset, model=model, explain=explain)
     else:
         hits = collection.search(
             q,
@@ -47,12 +47,14 @@ def search(
             explain=explain,
             facets=True,
         )
-    state = {"q": q, "like": like, "site": site, "category": category}
+    state = {"q": q, "similar": similar, "site": site, "category": category}
     options = {"model": model * (model != "default"), "expand": +expand, "explain": +explain}
     if number == 1 and not (site or category or expand or explain):
         log_query(request, q)
     # The counts beside the keywords are those of a plain search.
-    can_narrow = hits.total > 1 and not (like or site or expand) and "keywords" in collection.tables
+    can_narrow = (
+        hits.total > 1 and not (similar or site or expand) and "keywords" in collection.tables
+    )
     return page(
         request,
         "search",
@@ -63,7 +65,7 @@ def search(
         shown=hits[:HITS_A_PAGE],
         has_next=len(hits) == k and number < LAST_PAGE,
         milliseconds=max(round(1000 * (perf_counter() - started)), 1),
-        corrected=collection.did_you_mean(q),
+        corrected=collection.spelling(q),
         related=related_queries(collection, q),
         keywords=collection.suggest(q, category=category or None).narrow if can_narrow else [],
     )
