@@ -26,7 +26,7 @@ class Progress(Watcher):
             transient=True,
             disable=not self._console.is_terminal,
         )
-        self._bar: rich.progress.TaskID | None = None
+        self._running: dict[str, rich.progress.TaskID] = {}
         self._logged = monotonic()
 
     def __enter__(self) -> Self:
@@ -41,17 +41,16 @@ class Progress(Watcher):
         self._console.print(one_line(text))
 
     def progress(self, job: str, done: int, total: int) -> None:
-        if self._bar is None:
-            self._bar = self._bars.add_task(job)
-        self._bars.update(self._bar, completed=done, total=total)
+        if job not in self._running:
+            self._running[job] = self._bars.add_task(job)
+        self._bars.update(self._running[job], completed=done, total=total)
         if self._bars.disable and monotonic() - self._logged > LOG_SECONDS:
             self.message(f"{job}: {done:,} of {total:,}")
             self._logged = monotonic()
 
     def finished(self, report: JobReport) -> None:
-        if self._bar is not None:
-            self._bars.remove_task(self._bar)
-            self._bar = None
+        if report.job in self._running:
+            self._bars.remove_task(self._running.pop(report.job))
 
 
 def print_summary(reports: list[JobReport], closing: str) -> None:

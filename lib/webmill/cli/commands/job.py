@@ -27,6 +27,9 @@ def job(
     as_json: options.AsJson = False,
 ) -> None:
     """Run one job on your own files."""
+    from webmill.workers.head_start import start_workers
+
+    start_workers(runner, workers)
     from webmill.cli.progress import Progress, print_summary
 
     paths = defaultdict(list)
