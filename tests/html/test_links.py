@@ -11,6 +11,10 @@ PARTS = [
     "../",
     "a",
     "b.html",
+    "a/",
+    ".c",
+    "#",
+    "file:",
     "0x7f",
     "%2e",
     "%7e",
@@ -24,18 +28,35 @@ BASES = [
     "https://h.test:8/d/e/",
     "file:///d/one",
 ]
-references = st.lists(st.sampled_from(PARTS), max_size=6).map("".join)
+references = st.lists(st.sampled_from(PARTS), max_size=8).map("".join)
 
 
-@settings(max_examples=200)
-@given(st.lists(references, max_size=30))
-def test_a_batch_resolves_as_each_link_would_alone(written):
+@settings(max_examples=120)
+@given(st.lists(references, max_size=30), st.sampled_from(["a href", "iframe src"]))
+def test_a_batch_resolves_as_each_link_would_alone(written, tag):
     pages = Pages()
     for base in BASES:
-        pages.add_html("".join(f'<a href="{reference}"></a>' for reference in written), base)
+        pages.add_html("".join(f'<{tag}="{reference}"></iframe>' for reference in written), base)
     for base, page in zip(BASES, rows(pages), strict=True):
-        resolved = dict.fromkeys(urls.resolve(base, reference) for reference in written)
+        resolved = dict.fromkeys(urls.resolve(base, each.partition("#")[0]) for each in written)
         assert targets(page) == [url for url in resolved if url not in (None, base)]
+
+
+def test_links_that_agree_in_target_and_kept_anchor_are_one():
+    long, pages = "x" + "é" * 127, Pages()
+    links = [
+        ("d/b", " one "),
+        ("./d/%62", "one"),
+        ("d/b", "two"),
+        ("c", f"{long}é"),
+        ("c", f"{long}ж"),
+    ]
+    pages.add_html("".join(f"<a href={to}>{label}</a>" for to, label in links), "http://a.test/")
+    assert [tuple(link.values()) for link in rows(pages)[0]["links"]] == [
+        ("http://a.test/d/b", "one"),
+        ("http://a.test/d/b", "two"),
+        ("http://a.test/c", long),
+    ]
 
 
 def test_a_link_can_tell_where_its_anchor_is_in_the_text():

@@ -128,7 +128,7 @@ def test_canonical():
 def test_needs_script():
     sentence = "Please turn on JavaScript in your browser to use this application."
     pages = Pages()
-    pages.add_plain(sentence, URL)
+    pages.add(sentence.encode(), "text/plain", URL)
     pages.add_html(f"<div>Loading</div><noscript>{sentence}</noscript><script></script>", URL)
     pages.add_html(f"<script></script>{sentence}", URL)
     pages.add_html("<script type=application/ld+json>{}</script>", URL)
@@ -157,8 +157,7 @@ def test_other_types_are_refused():
 def test_decoded_text_may_hold_half_a_surrogate_pair():
     pages = Pages()
     pages.add_html("a\ud800b", URL)
-    pages.add_plain("a\ud800b", URL)
-    assert [page["text"] for page in rows(pages)] == ["a?b", "a?b"]
+    assert [page["text"] for page in rows(pages)] == ["a?b"]
 
 
 def test_an_empty_batch_has_the_same_columns():

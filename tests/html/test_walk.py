@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from tests.html.reading import URL, rows
 from webmill import urls
 from webmill.html import elements, walk
+from webmill.html.attributes import new_memo
 from webmill.html.boxes import BOX
 from webmill.html.extract import room_for
 from webmill.html.parser import Pages
@@ -76,7 +77,7 @@ class PlainWalk:
             target = urls.resolve(self.base, reference.partition("#")[0])
             anchor = self.text[start:end].encode()[:256].decode(errors="ignore")
             if target not in (None, self.url):
-                yield target, anchor.strip(" \t\n\v\f\r")
+                yield target, anchor.strip(ASCII_SPACE)
 
 
 def traits_of(node, inherited):
@@ -179,7 +180,8 @@ def test_the_walk_stays_inside_buffers_of_any_size():
         for array in arrays:
             array.view(np.uint8).fill(77)
         with builder.parse(np.frombuffer(tag_soup(rng)[:200].encode(), np.uint8)) as document:
-            used = walk.walk(document, *(a[1 : 1 + n] for a, n in zip(arrays, sizes, strict=True)))
+            path, *room = (array[1 : 1 + n] for array, n in zip(arrays, sizes, strict=True))
+            used = walk.walk(document, path, new_memo(), *room)
         outcomes.add(used[0] == walk.OVERFLOW)
         for array, size in zip(arrays, sizes, strict=True):
             assert (array[:1].view(np.uint8) == 77).all()

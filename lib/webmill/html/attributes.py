@@ -4,12 +4,14 @@ import numpy as np
 
 from webmill.html import lexbor
 from webmill.html.elements import PART_TRAITS, WORD_TRAITS
+from webmill.html.strings import hash_bytes
 from webmill.kernel import Array, inline, load_byte, signed
 
 SPACE, LOWER_CASE, ZERO, NINE = 0x20, 0x20, 0x30, 0x39
 MULTIPLIER = 0x100000001B3
 SMALL_A, SMALL_Z = b"az"
 SLOTS = 2048
+MEMO_ROWS = 1024
 PART = 1  # the seed of the parts of a class or an id
 
 
@@ -50,30 +52,51 @@ def attribute(node: int, name: int) -> tuple[int, int]:
     each = lexbor.first_attribute(node)
     while each:
         if key_of(lexbor.name_of(each)) == name:
-            return lexbor.value_of(each)  # type: ignore[no-any-return]
+            return _value_of(each)
         each = lexbor.next_attribute(each)
     return 0, -1
 
 
+def new_memo() -> Array:
+    """Rows of (hash, traits, first class) for the latest attributes, since pages repeat a few."""
+    return np.zeros((MEMO_ROWS, 3), np.int64)
+
+
 @inline
-def read_attributes(node: int, is_block: bool) -> tuple[int, int]:
+def read_attributes(node: int, is_block: bool, memo: Array) -> tuple[int, int]:
     """The traits that an element's attributes give it, and the key of a block's first class."""
     traits, first_class, each = 0, 0, lexbor.first_attribute(node)
     while each:
         name = key_of(lexbor.name_of(each))
         if _TABLE[_slot(name), 0]:
-            address, length = lexbor.value_of(each)
-            if is_block and name in (CLASS, ID):
-                first_class = _stem(address, length) if name == CLASS else first_class
-                traits |= _traits_of_parts(address, length)
-            word = name
-            for at in range(length + 1):
-                if at < length and load_byte(address + at) > SPACE:
-                    word = word * MULTIPLIER + (load_byte(address + at) | LOWER_CASE)
-                else:
-                    traits, word = traits | _TABLE[_slot(word), 1], name
+            address, length = _value_of(each)
+            hashed = hash_bytes(address, length, (name + is_block) * MULTIPLIER)
+            row = hashed >> 40 & (MEMO_ROWS - 1)
+            if memo[row, 0] != hashed:
+                memo[row, 0], memo[row, 1] = hashed, _traits_of_words(name, address, length)
+                if is_block and name in (CLASS, ID):
+                    memo[row, 1] |= _traits_of_parts(address, length)
+                memo[row, 2] = _stem(address, length) if is_block and name == CLASS else 0
+            traits, first_class = traits | memo[row, 1], first_class | memo[row, 2]
         each = lexbor.next_attribute(each)
     return traits, first_class
+
+
+@inline
+def _value_of(attribute: int) -> tuple[int, int]:
+    string = lexbor.value_string(attribute)
+    return lexbor.string_in(string) if string else (0, 0)
+
+
+@inline
+def _traits_of_words(name: int, address: int, length: int) -> int:
+    traits, word = 0, name
+    for at in range(length + 1):
+        if at < length and load_byte(address + at) > SPACE:
+            word = word * MULTIPLIER + (load_byte(address + at) | LOWER_CASE)
+        else:
+            traits, word = traits | _TABLE[_slot(word), 1], name
+    return traits
 
 
 @inline

@@ -6,7 +6,8 @@ and together they have all of it. Text beside a block gets a box to itself, with
 
 import numpy as np
 
-from webmill.kernel import Array, inline, load_up_to, signed
+from webmill.html.strings import SPREAD, hash_bytes
+from webmill.kernel import Array, inline, signed
 
 BOX = np.dtype(
     [
@@ -22,7 +23,6 @@ BOX = np.dtype(
 )
 NO_BOX = -1
 NEWLINE = 0x0A
-SPREAD = 0x5851F42D4C957F2D  # odd, with its bits well mixed
 
 
 @inline
@@ -48,7 +48,4 @@ def close_boxes(boxes: Array, count: int, text: Array, size: int) -> None:
         end = min(signed(boxes[row + 1]["size"]), size) if row + 1 < count else size
         box["size"], box["depth"] = end - start, depth
         end -= end > start and text[end - 1] == NEWLINE  # which the last line lacks
-        words, address = signed(0), signed(text.ctypes.data)
-        for at in range(address + start, address + end, 8):
-            words = (words ^ words >> 29 ^ signed(load_up_to(at, address + end))) * SPREAD
-        box["words"] = words >> 32
+        box["words"] = hash_bytes(signed(text.ctypes.data) + start, end - start, signed(0)) >> 32

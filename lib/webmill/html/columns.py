@@ -10,6 +10,7 @@ from webmill import urls
 from webmill.arrays import from_buffers, lists, owners
 from webmill.html import elements, walk
 from webmill.html.batch import Batch
+from webmill.html.boxes import BOX
 from webmill.html.dates import day_in
 from webmill.html.directives import forbids, refresh_reference
 from webmill.html.extract import is_link
@@ -18,7 +19,6 @@ from webmill.index.tables import BLOCK
 from webmill.kernel import Array
 from webmill.table import BYTES, STRING
 
-MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
 MAX_TITLE_CHARACTERS = 1000
 NEXT_TO_NO_TEXT = 50  # bytes: room for "Loading..." but not for a sentence or two
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
@@ -58,13 +58,13 @@ def as_table(
 
 def content_columns(batch: Batch) -> dict[str, pa.Array]:
     """What does not depend on where the pages are."""
-    pages, languages = range(len(batch.boxes)), batch.first(elements.LANGUAGE)
+    pages, languages = range(batch.count), batch.first(elements.LANGUAGE)
     return {
         "title": pa.array(_titles(batch), STRING),
         "text": from_buffers(batch.text, batch.text_offsets),
         "language": pa.array([_language(languages.get(page, "")) for page in pages], STRING),
         "blocks": _blocks(batch),
-        "boxes": pa.array([boxes.tobytes() for boxes in batch.boxes], BYTES),
+        "boxes": from_buffers(batch.boxes.view(np.uint8), batch.box_offsets * BOX.itemsize, BYTES),
         "published": _published(batch),
     }
 
@@ -85,7 +85,7 @@ def _titles(batch: Batch) -> list[str]:
     written = batch.first(elements.TITLE)
     return [
         _one_line(written.get(page, "")) or _one_line(_first_heading(batch, page))
-        for page in range(len(batch.text_offsets) - 1)
+        for page in range(batch.count)
     ]
 
 
@@ -118,7 +118,7 @@ def _published(batch: Batch) -> pa.Array:
             for page, value in zip(pages, found.to_pylist(), strict=True):
                 if value and page not in days and (day := day_in(value)):
                     days[page] = day.isoformat()
-    return pa.array(map(days.get, range(len(batch.boxes))), STRING)
+    return pa.array(map(days.get, range(batch.count)), STRING)
 
 
 def _blocks(batch: Batch) -> pa.Array:
@@ -136,16 +136,14 @@ def _links(
     written = batch.notes[:, walk.VALUE_END] > batch.notes[:, walk.VALUE_START]
     may_leave = written | rebased[batch.note_pages]
     rows = np.flatnonzero(is_link(batch.notes) & may_leave & followed[batch.note_pages])
-    anchors = pc.ascii_trim_whitespace(batch.labels(rows, MAX_ANCHOR_BYTES))
     bounds = {"start": walk.LABEL_START, "end": walk.LABEL_END} if with_places else {}
     places = {name: batch.notes[rows, column] for name, column in bounds.items()}
-    pages = batch.note_pages[rows]
-    return resolve_links(pages, batch.values(rows), anchors, bases, own_urls, places)
+    return resolve_links(batch, rows, bases, own_urls, places)
 
 
 def _needs_script(batch: Batch) -> Array:
     """For each page, whether it has scripts and next to no text outside its template."""
-    count, pages = len(batch.text_offsets) - 1, owners(batch.block_offsets)
+    count, pages = batch.count, owners(batch.block_offsets)
     sizes = np.diff(batch.text_offsets[pages] + batch.blocks[:, walk.END], prepend=0)
     sizes = np.minimum(sizes, batch.blocks[:, walk.END])  # plain texts lie between, with no blocks
     shown = np.bincount(pages, sizes * (batch.blocks[:, walk.FIELD] != walk.TEMPLATE), count)

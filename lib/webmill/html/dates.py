@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 # How the names begin in English, French, German, Italian, Portuguese and Spanish.
 _MONTHS = """jan|jän|ene|gen feb|f[eé]v m[aä]r a[pbv]r ma[yig] jun|juin|giu jul|juil|lug aug|aoû|ago
@@ -26,6 +27,7 @@ _FORMS = [
 ]
 
 
+@lru_cache(maxsize=1024)  # a generated site has one date on every page
 def day_in(text: str) -> date | None:
     """The first day that a text names."""
     text = " ".join(text.split())

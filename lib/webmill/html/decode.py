@@ -1,7 +1,7 @@
 """Turn bytes into text as a browser does: by byte-order mark, header, meta tag, then a guess."""
 
 import numpy as np
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from webmill.html.errors import UnreadableError
 from webmill.kernel import Array, kernel
@@ -18,19 +18,17 @@ def decode_html(body: bytes, content_type: str | None = None) -> str:
 
 def plain_encoding(body: bytes, content_type: str | None = None) -> str:
     """The codec of text that is not HTML, where a meta tag is only something that it quotes."""
-    return html_to_unicode(content_type, body.replace(b"<m", b" m").replace(b"<M", b" M"))[0]
+    return html_encoding(content_type, body.replace(b"<m", b" m").replace(b"<M", b" M"))
 
 
 def decode_plain(body: bytes, content_type: str | None = None) -> str:
     return html_to_unicode(f"text/plain; charset={plain_encoding(body, content_type)}", body)[1]
 
 
-def refuse_binary(body: bytes, content_type: str) -> None:
-    """Raise UnreadableError for an image, archive or program that was labelled as text."""
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in content_type.lower():
-        return  # any byte can be half of a letter
-    controls = _count_control_runs(np.frombuffer(body, np.uint8))
-    if controls > SPARE_CONTROLS + MAX_CONTROL_SHARE * len(body):
+def refuse_binary(utf8: bytes) -> None:
+    """Raise UnreadableError for an image, archive or program that was decoded as text."""
+    controls = _count_control_runs(np.frombuffer(utf8, np.uint8))
+    if controls > SPARE_CONTROLS + MAX_CONTROL_SHARE * len(utf8):
         raise UnreadableError("binary data, not text")
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webmill.html import elements, walk
+from webmill.html.attributes import new_memo
 from webmill.html.boxes import BOX
 from webmill.html.errors import TANGLED, UnreadableError
 from webmill.html.tree import MAX_DEPTH, TreeBuilder
@@ -16,28 +17,22 @@ MAX_BASE_BYTES = 50 * MB  # in all of a page's links, each of which may repeat i
 
 
 class Extract(NamedTuple):
-    """See `walk` for what each array holds."""
+    """The bytes of the arrays that `walk` fills."""
 
-    text: Array
-    blocks: Array
-    values: Array
-    notes: Array
-    boxes: Array
+    text: bytes
+    blocks: bytes
+    values: bytes
+    notes: bytes
+    boxes: bytes
 
 
-def room_for(size: int) -> Extract:
+BYTE, BLOCK, NOTE = np.dtype(np.uint8), np.dtype((np.int64, 2)), np.dtype((np.int64, 5))
+ROW_TYPES = BYTE, BLOCK, BYTE, NOTE, BOX
+
+
+def room_for(size: int) -> list[Array]:
     """Arrays for this many bytes of text and of values. Memory that stays unused costs nothing."""
-    rows = size // 8
-    return Extract(
-        np.empty(size, np.uint8),
-        np.empty((rows, 2), np.int64),
-        np.empty(size, np.uint8),
-        np.empty((rows, 5), np.int64),
-        np.empty(rows, BOX),
-    )
-
-
-NOTHING = room_for(0)
+    return [np.empty(size if kind is BYTE else size // 8, kind) for kind in ROW_TYPES]
 
 
 class HtmlExtractor:
@@ -45,31 +40,32 @@ class HtmlExtractor:
 
     def __init__(self) -> None:
         self._builder = TreeBuilder()
-        self._path = np.empty((2 * MAX_DEPTH, 3), np.int64)
-        self._room = NOTHING
+        self._path, self._memo = np.empty((2 * MAX_DEPTH, 3), np.int64), new_memo()
+        self._room = room_for(0)
 
     def extract(self, html: str) -> Extract:
-        source = _utf8(html)
+        return self.extract_utf8(html.encode(errors="replace"))
+
+    def extract_utf8(self, html: bytes) -> Extract:
+        source = np.frombuffer(html, np.uint8)
         size = 3 * len(source) + 256 * KB  # a NUL can become a replacement character of 3 bytes
-        if len(self._room.text) < size:
+        if len(self._room[0]) < size:
             self._room = room_for(size)
         # Each page gets the same room whatever came before it, and so the same verdict.
         (text, blocks, values, notes, boxes), rows = self._room, size // 8
         room = text[:size], blocks[:rows], values[:size], notes[:rows], boxes[:rows]
         with self._builder.parse(source) as document:
-            used = walk.walk(document, self._path, *room)
+            used = walk.walk(document, self._path, self._memo, *room)
         if used[0] == walk.OVERFLOW:
             raise UnreadableError(TANGLED)
-        return Extract._make(
-            [array[:count].copy() for array, count in zip(room, used, strict=True)]
-        )
+        return Extract(*[array[:count].tobytes() for array, count in zip(room, used, strict=True)])
 
 
-def extract_plain(text: str, title: str = "") -> Extract:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    values = np.frombuffer(title.encode(errors="replace"), np.uint8)
-    notes = np.array([[elements.TITLE, 0, len(values), 0, 0]], np.int64)
-    return Extract(_utf8(lines), NOTHING.blocks, values, notes, NOTHING.boxes)
+def extract_plain(text: bytes, title: bytes = b"") -> Extract:
+    """Of UTF-8."""
+    lines = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    notes = np.array([elements.TITLE, 0, len(title), 0, 0], np.int64)
+    return Extract(lines, b"", title, notes.tobytes(), b"")
 
 
 def is_link(notes: Array) -> Array:
@@ -77,15 +73,12 @@ def is_link(notes: Array) -> Array:
 
 
 def refuse_excess_links(page: Extract, url: str) -> None:
-    if len(page.notes) * (len(url) + walk.MAX_VALUE_BYTES) <= MAX_BASE_BYTES:
+    if len(page.notes) // NOTE.itemsize * (len(url) + walk.MAX_VALUE_BYTES) <= MAX_BASE_BYTES:
         return
-    count, bases = is_link(page.notes).sum(), page.notes[page.notes[:, walk.KIND] == elements.BASE]
+    notes = np.frombuffer(page.notes, NOTE)
+    count, bases = is_link(notes).sum(), notes[notes[:, walk.KIND] == elements.BASE]
     if count > MAX_LINKS:
         raise UnreadableError(f"over {MAX_LINKS:,} links")
     declared = (bases[:1, walk.VALUE_END] - bases[:1, walk.VALUE_START]).sum()
     if count * (len(url) + declared) > MAX_BASE_BYTES:
         raise UnreadableError("too many links for so long an address")
-
-
-def _utf8(text: str) -> Array:
-    return np.frombuffer(text.encode(errors="replace"), np.uint8)

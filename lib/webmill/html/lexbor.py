@@ -78,10 +78,7 @@ node_arena = _function("lxb_html_document_mraw_noi")
 text_arena = _function("lxb_html_document_mraw_text_noi")
 array_length = _function("lexbor_array_length_noi")
 
-first_attribute = _function("lxb_dom_element_first_attribute_noi")
-next_attribute = _function("lxb_dom_element_next_attribute_noi")
 name_of = _string_function("lxb_dom_attr_local_name_noi")
-value_of = _string_function("lxb_dom_attr_value_noi")
 
 # These positions are why setup.cfg pins selectolax. The tests of the walk and the limits read each.
 tag_of = _member(1)  # lxb_dom_node_t.local_name
@@ -89,6 +86,10 @@ next_sibling = _member(5)  # lxb_dom_node_t.next
 parent = _member(7)  # lxb_dom_node_t.parent
 first_child = _member(8)  # lxb_dom_node_t.first_child
 text_of = _member(12, _STRING)  # lxb_dom_character_data_t.data
+first_attribute = _member(15)  # lxb_dom_element_t.first_attr
+value_string = _member(14)  # lxb_dom_attr_t.value
+next_attribute = _member(16)  # lxb_dom_attr_t.next
+string_in = _member(0, _STRING)  # lexbor_str_t
 open_elements = _member(4)  # lxb_html_tree_t.open_elements
 open_formatting = _member(5)  # lxb_html_tree_t.active_formatting
 current_token = _member(8)  # lxb_html_tokenizer_t.token

@@ -1,4 +1,8 @@
-"""Resolve the links of a batch of pages, with as few calls of the URL parser as possible."""
+"""Resolve the links of a batch of pages, with as few calls of the URL parser as possible.
+
+A reference ends in a *tail* of plain names, which resolving leaves as it is. Only the *head* before
+it is resolved, and those are few: `../../java/util/List.html` has the head `../../`.
+"""
 
 from string import ascii_letters, digits
 
@@ -7,75 +11,153 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill import urls
-from webmill.arrays import (
-    buffers,
-    encode,
-    first_rows,
-    gather_strings,
-    group_into_lists,
-    join,
-    numbers,
-)
+from webmill.arrays import buffers, encode, from_buffers, gather_strings, group_into_lists, numbers
+from webmill.html.batch import Batch
+from webmill.html.strings import copy_bytes, hash_bytes
 from webmill.index.tables import LINK
-from webmill.kernel import Array
+from webmill.kernel import Array, inline, kernel, signed
 from webmill.table import STRING
 
-# A reference to a plainly named file, which resolving leaves as it is. Only its folder is resolved.
-_PLAIN_FILE = r"^((https?://[\w.:-]+)?/)?([\w.-]+/)*[\w-][\w.-]*$"
-_NAME_CHARACTERS = ascii_letters + digits + "_.-"
+MAX_ANCHOR_BYTES = 256  # a link around a whole card or article says no more than its beginning
+SLASH, DOT, SPACE = b"/. "
+_IN_NAME = np.isin(range(256), list(f"{ascii_letters}{digits}_.-".encode()))
 # Such a reference, like "?page=2" or "http:", keeps the last part of its base.
 _PATHLESS = r"^([^?]*:)?[\x00-\x20]*(\?|$)"
 
+Strings = tuple[Array, Array]
+"""Bytes, and where each string starts and the last ends."""
+Ranges = tuple[Array, Array, Array]
+"""Bytes, and the starts and ends of some ranges of them."""
+
 
 def resolve_links(
-    pages: Array,
-    references: pa.Array,
-    anchors: pa.Array,
-    bases: list[str],
-    own_urls: list[str],
-    further: dict[str, Array],
+    batch: Batch, rows: Array, bases: list[str], own_urls: list[str], further: dict[str, Array]
 ) -> pa.Array:
-    """For each page, the list of its distinct (target, anchor) pairs that lead to another page,
-    with any further values of the first such link."""
-    reference_codes, references = encode(references)
-    # Pages in one folder resolve a reference alike, unless it has no path of its own.
-    pathless = numbers(pc.match_substring_regex(references, _PATHLESS))
-    folders = [base.partition("?")[0].rpartition("/")[0] + "/" for base in bases]
-    base_codes, distinct_bases = encode(pa.array(folders + bases, STRING))
-    link_bases = base_codes[pages + len(bases) * pathless[reference_codes]]
-    pair_codes, *pairs = _distinct_pairs(link_bases, reference_codes)
-    resolved = _resolve_pairs(distinct_bases, references, *pairs)
-
-    codes, targets = encode(pa.concat_arrays([pa.array(["", *own_urls], STRING), resolved]))
-    own_codes, target_codes = codes[1:], codes[1 + len(own_urls) :][pair_codes]
-    rows = np.flatnonzero((target_codes != 0) & (target_codes != own_codes[pages]))
-    label_codes, _, _ = _distinct_pairs(target_codes[rows], encode(anchors)[0][rows])
-    rows = rows[first_rows(pages[rows] << 32 | label_codes)]
-    columns = [targets.take(target_codes[rows]), anchors.take(rows)]
-    columns += [pa.array(values[rows]) for values in further.values()]
+    """For each page, the distinct (target, anchor) pairs that lead to another page, among some
+    rows of notes. Each has any further values of the first such link."""
+    pages, (values, starts, ends) = batch.note_pages[rows], batch.value_ranges(rows)
+    cuts = _tail_starts(values, starts, ends)
+    codes, heads = _resolve_heads(gather_strings(values, starts, cuts), cuts < ends, pages, bases)
+    labels = batch.label_ranges(rows)
+    sizes = (
+        np.diff(heads[1])[codes] + ends - cuts,
+        (labels[2] - labels[1]).clip(0, MAX_ANCHOR_BYTES),
+    )
+    targets, anchors = (
+        (np.empty(n.sum(), np.uint8), np.zeros(len(n) + 1, np.int64)) for n in sizes
+    )
+    kept = _write_links(
+        np.searchsorted(pages, np.arange(len(bases) + 1)),
+        buffers(pa.array(own_urls, STRING)),
+        heads,
+        codes,
+        (values, cuts, ends),
+        labels,
+        targets,
+        anchors,
+    )
+    columns = [from_buffers(data, bounds[: kept.sum() + 1]) for data, bounds in (targets, anchors)]
+    columns += [pa.array(column[kept]) for column in further.values()]
     links = pa.StructArray.from_arrays(columns, names=[*LINK.names, *further])
-    return group_into_lists(links, pages[rows], len(bases))
+    return group_into_lists(links, pages[kept], len(bases))
 
 
-def _resolve_pairs(
-    bases: pa.Array, references: pa.Array, base_rows: Array, reference_rows: Array
-) -> pa.Array:
-    """Resolve each of some references against its base. What leads to no page becomes ""."""
-    plain = pc.match_substring_regex(references, _PLAIN_FILE)
-    folders = pc.ascii_rtrim(references, _NAME_CHARACTERS)
-    text, ends = buffers(references)
-    starts = np.where(numbers(plain), ends[:-1] + np.diff(buffers(folders)[1]), ends[1:])
-    names = gather_strings(text, starts, ends[1:])
-    heads = pc.if_else(plain, pc.if_else(pc.equal(folders, ""), "./", folders), references)
+def _resolve_heads(
+    heads: pa.Array, has_tail: Array, pages: Array, bases: list[str]
+) -> tuple[Array, Strings]:
+    """The number of each link's resolved head, and those heads. What leads to no page is empty."""
     head_codes, heads = encode(heads)
-    pair_codes, base_rows, head_rows = _distinct_pairs(base_rows, head_codes[reference_rows])
-    written = bases.take(base_rows).to_pylist(), heads.take(head_rows).to_pylist()
-    resolved = pa.array(list(map(urls.resolve, *written)), STRING).take(pair_codes)
-    return pc.if_else(resolved.is_valid(), join(resolved, names.take(reference_rows)), "")
-
-
-def _distinct_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:
-    """Number the distinct pairs of codes: each row's number, and each pair's two codes."""
-    codes, pairs = encode(pa.array(left.astype(np.int64) << 32 | right))
+    # Pages in one folder resolve a reference alike, unless it has no path of its own.
+    pathless = numbers(pc.match_substring_regex(heads, _PATHLESS))[head_codes]
+    pathless &= ~(has_tail & numbers(pc.equal(heads, ""))[head_codes])
+    folders = [base.partition("?")[0].rpartition("/")[0] + "/" for base in bases]
+    base_codes, places = encode(pa.array(folders + bases, STRING))
+    link_bases = base_codes[pages + len(bases) * pathless].astype(np.int64)
+    codes, pairs = encode(pa.array(link_bases << 32 | head_codes))
     packed = numbers(pairs)
-    return codes, packed >> 32, packed & 0xFFFFFFFF
+    written = places.take(packed >> 32).to_pylist(), heads.take(packed & 0xFFFFFFFF).to_pylist()
+    return codes, buffers(pa.array(list(map(urls.resolve, *written)), STRING).fill_null(""))
+
+
+@kernel
+def _tail_starts(data: Array, starts: Array, ends: Array) -> Array:
+    """A tail has no name that starts with a dot. It follows nothing, "/" or "name/": no host."""
+    cuts = np.empty(ends.size, np.int64)
+    for row in range(ends.size):
+        start, cuts[row] = starts[row], ends[row]
+        for at in range(ends[row] - 1, start - 1, -1):
+            if not (_IN_NAME[data[at]] or data[at] == SLASH):
+                break
+            if at == start or data[at - 1] == SLASH:
+                if data[at] == DOT:
+                    break
+                if data[at] != SLASH and (at - start <= 1 or _IN_NAME[data[at - 2]]):
+                    cuts[row] = at
+    return cuts
+
+
+@kernel
+def _write_links(
+    page_offsets: Array,
+    own_urls: Strings,
+    heads: Strings,
+    codes: Array,
+    tails: Ranges,
+    labels: Ranges,
+    targets: Strings,
+    anchors: Strings,
+) -> Array:
+    """Fill targets and anchors, and return which links are in them."""
+    kept, count = np.zeros(codes.size, np.bool_), signed(0)
+    seen = np.zeros(2 * codes.size, np.int64)  # a hash table for each page, at most half full
+    for page in range(page_offsets.size - 1):
+        first, last = page_offsets[page], page_offsets[page + 1]
+        own = _hash(own_urls, page, signed(0))
+        for row in range(first, last):
+            head, end = heads[1][codes[row]], heads[1][codes[row] + 1]
+            at = _copy(heads[0], head, end, targets[0], targets[1][count])
+            targets[1][count + 1] = _copy(tails[0], tails[1][row], tails[2][row], targets[0], at)
+            target = _hash(targets, count, signed(0))
+            if head == end or target == own:
+                continue
+            start, end = _trimmed(labels[0], labels[1][row], labels[2][row])
+            anchors[1][count + 1] = _copy(labels[0], start, end, anchors[0], anchors[1][count])
+            kept[row] = _is_new(seen, 2 * first, 2 * last, _hash(anchors, count, target) | 1)
+            count += kept[row]
+    return kept
+
+
+@inline
+def _trimmed(text: Array, start: int, end: int) -> tuple[int, int]:
+    """The whole characters in a label's first MAX_ANCHOR_BYTES, less white space at both ends."""
+    if end > start + MAX_ANCHOR_BYTES:
+        end = start + MAX_ANCHOR_BYTES
+        while text[end] & 0xC0 == 0x80:
+            end -= 1
+    while start < end and text[start] <= SPACE:
+        start += 1
+    while start < end and text[end - 1] <= SPACE:
+        end -= 1
+    return start, max(start, end)
+
+
+@inline
+def _copy(source: Array, start: int, end: int, target: Array, at: int) -> int:
+    to, of = signed(target.ctypes.data) + at, signed(source.ctypes.data) + start
+    return at + signed(copy_bytes(to, of, end - start))
+
+
+@inline
+def _hash(strings: Strings, row: int, seed: int) -> int:
+    start, length = strings[1][row], strings[1][row + 1] - strings[1][row]
+    return hash_bytes(signed(strings[0].ctypes.data) + start, length, seed + (length << 48))
+
+
+@inline
+def _is_new(table: Array, start: int, end: int, key: int) -> bool:
+    """Enter a key that is not 0 among some slots of a hash table."""
+    slot = start + ((key >> 32 & 0xFFFFFFFF) * (end - start) >> 32)
+    while table[slot] != 0 and table[slot] != key:
+        slot = slot + 1 if slot + 1 < end else start
+    is_new, table[slot] = table[slot] == 0, key
+    return bool(is_new)

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from webmill.html.errors import UnreadableError
 
@@ -43,18 +44,22 @@ _MARKUP = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def media_type(content_type: str) -> str:
     """A Content-Type header without its parameters."""
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
 
 
-def format_of(body: bytes, content_type: str) -> Format:
-    declared = media_type(content_type)
-    if declared not in READABLE_TYPES:
+def refuse_unsupported(content_type: str) -> None:
+    if media_type(content_type) not in READABLE_TYPES:
         raise UnreadableError("unsupported content type")
+
+
+def format_of(body: bytes, content_type: str) -> Format:
+    refuse_unsupported(content_type)
     if body.startswith(b"%PDF-"):  # download scripts often leave the default type, text/html
         return Format.PDF
-    if declared in _FORMATS:
+    if (declared := media_type(content_type)) in _FORMATS:
         return _FORMATS[declared]
     start = body[:_SNIFFED_BYTES].replace(b"\0", b"")  # UTF-16 then looks like ASCII
     return Format.HTML if _MARKUP.match(start) else Format.PLAIN

@@ -16,7 +16,7 @@ from webmill.html.pdf import read_pdf
 __all__ = ["READABLE_TYPES", "Pages", "UnreadableError", "media_type"]
 
 # XHTML may close these in their start tags. To an HTML parser they would swallow the page.
-_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
+_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
 
 
 class Pages:
@@ -39,9 +39,6 @@ class Pages:
     def add_html(self, html: str, url: str, directives: str = "") -> None:
         self._keep(self._html.extract(html), url, directives)
 
-    def add_plain(self, text: str, url: str, directives: str = "") -> None:
-        self._keep(extract_plain(text), url, directives)
-
     def table(self, with_places: bool = False) -> pa.Table:
         """A row for each page, in the order in which they were added.
 
@@ -54,16 +51,17 @@ class Pages:
     def _extract(self, body: bytes, content_type: str) -> Extract:
         kind = format_of(body, content_type)
         if kind is Format.PDF:
-            return extract_plain(*read_pdf(body))
-        refuse_binary(body, content_type)
+            return extract_plain(*(part.encode(errors="replace") for part in read_pdf(body)))
+        decode = decode_plain if kind in (Format.PLAIN, Format.MARKDOWN) else decode_html
+        utf8 = decode(body, content_type).encode()
+        refuse_binary(utf8)
         if kind is Format.PLAIN:
-            return extract_plain(decode_plain(body, content_type))
+            return extract_plain(utf8)
         if kind is Format.MARKDOWN:
-            return self._html.extract(markdown_to_html(decode_plain(body, content_type)))
-        html = decode_html(body, content_type)
+            return self._html.extract(markdown_to_html(utf8.decode()))
         if kind is Format.XHTML:
-            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-        return self._html.extract(html)
+            utf8 = _SELF_CLOSED.sub(rb"<\1\2></\1>", utf8)
+        return self._html.extract_utf8(utf8)
 
     def _keep(self, extract: Extract, url: str, directives: str) -> None:
         refuse_excess_links(extract, url)

@@ -26,6 +26,7 @@ TRAITS, NOTE, BOX = range(3)
 def walk(
     document: int,
     path: Array,
+    memo: Array,
     text: Array,
     blocks: Array,
     values: Array,
@@ -36,7 +37,8 @@ def walk(
 
     text gets one line for each block element, and blocks a row for each stretch in one field. A
     note's value is a range of values, and its label the range of text inside its element. path is
-    room for the open elements. The first number is OVERFLOW if any of the six is too small.
+    room for the open elements, and memo that of `attributes`. The first number is OVERFLOW if an
+    array is too small.
     """
     size = block_count = value_size = note_count = box_count = depth = signed(0)
     node, line = first_child(document), signed(NO_BOX)  # line is the box that takes text
@@ -52,7 +54,7 @@ def walk(
         if tag == element.TEXT_NODE:
             shown = text_of(node)
         elif tag >= element.FIRST_ELEMENT:
-            given, name = read_attributes(node, element.TRAITS[tag] & element.BLOCK != 0)
+            given, name = read_attributes(node, element.TRAITS[tag] & element.BLOCK != 0, memo)
             traits = _traits(traits | element.TRAITS[tag] | given)
             if traits & element.BLOCK:
                 size = _end_line(text, size)
@@ -202,7 +204,7 @@ def _continue_block(blocks: Array, count: int, start: int, field: int) -> int:
 @inline
 def _append_value(string: tuple[int, int], kind: int, values: Array, size: int) -> int:
     for at in range(string[0], string[0] + string[1]):
-        if kind == element.LINK and load_byte(at) == HASH:  # most links differ only after it
+        if kind <= element.FRAME and load_byte(at) == HASH:  # most links differ only after it
             break
         values[unsigned(size)] = load_byte(at)
         size += 1

@@ -42,8 +42,8 @@ def shape_of_html(html: str) -> Shape:
     return shape_of(HtmlExtractor().extract(html).boxes)
 
 
-def shape_of(boxes: Array | bytes) -> Shape:
-    return shapes_of(Forest(pa.array([bytes(boxes)], BYTES)))[0]
+def shape_of(boxes: bytes) -> Shape:
+    return shapes_of(Forest(pa.array([boxes], BYTES)))[0]
 
 
 def shapes_of(forest: Forest) -> list[Shape]:

@@ -1,0 +1,26 @@
+"""Copy and hash bytes in a kernel, by their address and length."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from webmill.kernel import inline, load_up_to, operation, signed
+
+SPREAD = 0x5851F42D4C957F2D  # odd, with its bits well mixed
+
+
+@operation(types.int64)
+def copy_bytes(builder: Any, target: Any, source: Any, length: Any) -> Any:
+    """Return the length. The caller checks the bounds."""
+    pointers = [builder.inttoptr(at, ir.IntType(8).as_pointer()) for at in (target, source)]
+    cgutils.raw_memcpy(builder, *pointers, length, 1)
+    return length
+
+
+@inline
+def hash_bytes(address: int, length: int, seed: int) -> int:
+    """Its upper half is the better one."""
+    for at in range(address, address + length, 8):
+        seed = (seed ^ seed >> 29 ^ signed(load_up_to(at, address + length))) * SPREAD
+    return seed
