@@ -33,7 +33,7 @@ def sample_sources(sources: pa.Table, task: Task) -> dict[str, object]:
     for location in sources["location"].to_pylist():
         with suppress(WebmillError):  # it is reported when the sources are listed in earnest
             pieces += list_pieces(location, "", 0, "", settings, lambda *_: None)
-    pieces.sort(key=lambda piece: (xxh3_64_intdigest(piece.name.encode()), piece.row_group or 0))
+    pieces.sort(key=lambda piece: (xxh3_64_intdigest(piece.name.encode()), piece.start))
     reader, counted, left = (
         Reader(settings, lambda *_: None),
         task.read(FREQUENCIES),

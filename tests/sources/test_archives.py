@@ -15,8 +15,11 @@ from tests.sources.support import attributes, members, read, record, response, s
 from tests.support import shared
 from webmill.html.errors import UnreadableError
 from webmill.sources.archives import PAGE_RECORDS, read_archive
+from webmill.sources.batches import Reader
 from webmill.sources.files import ContentError
 from webmill.sources.http_messages import parse_response
+from webmill.sources.pieces import list_pieces
+from webmill.sources.settings import ReadSettings
 
 ESCOPETE, EXAMPLE = "https://an.wikipedia.org/wiki/Escopete", "http://example.com/"
 PUBLIC = {
@@ -137,6 +140,41 @@ def test_an_archive_inside_a_response_adds_no_pages(tmp_path):
     assert read(saved(tmp_path, "a.warc", inner + PAGES[0]), task_bytes=1).ids == [f"{SITE}/0"]
 
 
+def long_archive(count=60):
+    return [response(f"{SITE}/{n}", random.Random(n).randbytes(5000).hex()) for n in range(count)]
+
+
+def pieces_of(path, task_bytes):
+    return list_pieces(str(path), "", 0, "", ReadSettings(task_bytes=task_bytes), print)
+
+
+def test_stretches_of_a_file_give_the_pages_and_offsets_of_the_whole(tmp_path):
+    content = bytearray(members(*long_archive()))
+    content[len(content) // 2] ^= 0xFF
+    path = saved(tmp_path, "a.warc.gz", bytes(content))
+    whole, cut = read(path), read(path, task_bytes=100_000)
+    assert len(pieces_of(path, 100_000)) > 5
+    assert (len(whole.rows), whole.skipped) == (59, cut.skipped)
+    assert [(row["text"], row["attributes"]) for row in cut.rows] == [
+        (row["text"], row["attributes"]) for row in whole.rows
+    ]
+    assert [row["origin"] for row in cut.rows] == sorted(row["origin"] for row in cut.rows)
+
+
+@pytest.mark.parametrize("level", [0, 6])
+def test_no_cut_is_made_in_a_gzipped_archive_inside_a_response(tmp_path, level):
+    inner = members(*long_archive())
+    outer = gzip.compress(response(f"{SITE}/a.gz", inner, "Content-Type: application/gzip"), level)
+    assert any(members(page) in outer for page in long_archive())
+    path = saved(tmp_path, "a.warc.gz", outer + members(PAGES[0]))
+    assert read(path, task_bytes=1).ids == [f"{SITE}/0"]
+
+
+def test_a_file_that_is_gzipped_whole_stays_one_piece(tmp_path):
+    path = saved(tmp_path, "a.warc.gz", gzip.compress(b"".join(long_archive()), 1))
+    assert [piece.is_bulky for piece in pieces_of(path, 100_000)] == [True]
+
+
 def test_noindex_is_honoured(tmp_path):
     records = [
         response(f"{SITE}/meta", '<meta name="robots" content="noindex"><p>a'),
@@ -166,6 +204,14 @@ def test_a_wrong_length_costs_no_other_record(tmp_path):
 def test_a_file_that_is_no_archive_is_refused(tmp_path):
     with pytest.raises(ContentError, match="is no WARC or ARC file"):
         read(saved(tmp_path, "a.warc.gz", "<html>Access denied</html>"))
+
+
+def test_a_batch_is_sized_by_its_bodies_as_they_are_unpacked(tmp_path):
+    packed = gzip.compress(b"x" * 100_000)
+    records = [response(f"{SITE}/{n}", packed, "Content-Encoding: gzip") for n in range(6)]
+    pieces = pieces_of(saved(tmp_path, "a.warc", b"".join(records)), 150_000)
+    batches = Reader(ReadSettings(task_bytes=150_000), print).cut(pieces)
+    assert [len(batch.rows) for batch in batches] == [2, 2, 2]
 
 
 def test_input_past_each_limit_takes_little_memory(tmp_path):

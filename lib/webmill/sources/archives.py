@@ -30,9 +30,14 @@ class _BadRecordError(Exception):
     pass
 
 
-def read_archive(path: str, max_bytes: int, skip: Skip) -> Iterator[dict[str, Any]]:
-    """The records that may hold a page: their offset, kind, url, date, content_type and block."""
-    members = GzipMembers(open_stored(path)) if compression_of(path) == "gzip" else None
+def read_archive(
+    path: str, max_bytes: int, skip: Skip, start: int = 0, end: int | None = None
+) -> Iterator[dict[str, Any]]:
+    """The records that may hold a page: their offset, kind, url, date, content_type and block.
+
+    A gzipped file can be read between two of the offsets that `archive_cuts` finds.
+    """
+    members = GzipMembers(open_stored(path), start, end) if compression_of(path) == "gzip" else None
     with io.BufferedReader(members, BUFFER_BYTES) if members else open_bytes(path) as file:
         records = _Records(file, members)
         while True:

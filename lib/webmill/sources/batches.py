@@ -14,7 +14,7 @@ import pyarrow as pa
 from webmill.refresh.origins import stamp
 from webmill.sources import trec
 from webmill.sources.archives import read_archive
-from webmill.sources.captures import captures_as_documents
+from webmill.sources.captures import captures_as_documents, captures_in
 from webmill.sources.columns import Roles, has_columns
 from webmill.sources.delimited import read_delimited
 from webmill.sources.files import ContentError, Skip, printable, read_head, reading
@@ -92,7 +92,7 @@ class Reader:
         if piece.format in PAGE_TYPES:
             return files_as_documents(rows, piece.prefix, settings.base_url, skip)
         if piece.format == "archive":
-            return captures_as_documents(rows, path, settings.max_bytes, skip)
+            return captures_as_documents(rows, path, skip)
         roles = Roles({}) if piece.format == "trec" else self._roles
         if parser := BLOCK_PARSERS.get(piece.format or ""):
             rows = parse_blocks(rows, parser, path, roles.wanted, skip)
@@ -125,7 +125,7 @@ class Reader:
 
     def _cut_collection(self, piece: Piece) -> Iterator[Unparsed]:
         """A file that was asked for and gives nothing is an error. Other damage is reported."""
-        path, has_given = os.fsdecode(piece.path), bool(piece.row_group)
+        path, has_given = os.fsdecode(piece.path), piece.start > 0
         try:
             with reading(path):
                 for rows in self._rows_of(piece, path):
@@ -142,11 +142,12 @@ class Reader:
         wanted, skip = self._roles.wanted, self._skip
         match piece.format:
             case "parquet":
-                return read_parquet(path, wanted, piece.row_group, 2 * size)
+                return read_parquet(path, wanted, 2 * size, piece.start, piece.end)
             case "csv":
                 return read_delimited(path, wanted, size, limit, skip)
             case "jsonl":
                 return in_batches(check_lines(split_lines(path, limit, skip), path, wanted), size)
             case "trec":
                 return in_batches(trec.split_documents(path, limit, skip), size)
-        return in_batches(read_archive(path, limit, skip), size)
+        records = read_archive(path, limit, skip, piece.start, piece.end)
+        return in_batches(captures_in(records, printable(path), limit, skip), size)

@@ -1,6 +1,7 @@
 """Unpack a gzip file of many members, knowing where each began and going on after a bad one."""
 
 import io
+import sys
 from collections import deque
 from typing import Any, BinaryIO
 
@@ -18,9 +19,11 @@ class DamagedMemberError(Exception):
 
 
 class GzipMembers(io.RawIOBase):
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._pending = file, b""
-        self._taken = self._given = self._member_offset = 0
+    def __init__(self, file: BinaryIO, start: int = 0, end: int | None = None) -> None:
+        """Unpack the members between two offsets, by default all."""
+        file.seek(start)
+        self._file, self._pending, self._end = file, b"", end or sys.maxsize
+        self._taken, self._given, self._member_offset = start, 0, start
         self._member: Any = None
         self._starts: deque[tuple[int, int]] = deque()
         self._is_lost = False
@@ -65,7 +68,7 @@ class GzipMembers(io.RawIOBase):
         super().close()
 
     def _take(self) -> bool:
-        chunk = self._file.read(CHUNK_BYTES)
+        chunk = self._file.read(min(CHUNK_BYTES, self._end - self._taken))
         self._pending += chunk
         self._taken += len(chunk)
         return bool(chunk)

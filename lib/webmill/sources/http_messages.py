@@ -31,7 +31,8 @@ class Message(NamedTuple):
         codings = [
             coding.strip()
             for name in ("content-encoding", "transfer-encoding")
-            for coding in ",".join(self.headers.get(name, ())).lower().split(",")
+            for value in self.headers.get(name, ())
+            for coding in value.lower().split(",")
         ]
         body = self.payload
         for coding in reversed(codings[-8:]):

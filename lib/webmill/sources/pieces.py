@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import pairwise
 from secrets import token_hex
 
 from webmill.errors import WebmillError
 from webmill.section import MB
+from webmill.sources.archive_cuts import stretch_starts
 from webmill.sources.files import ContentError, Skip, is_remote, printable, reading
 from webmill.sources.formats import FORMATS, RECORD_FORMATS, compression_of, format_of, suffix_of
 from webmill.sources.listing import File, find_file, list_files, matches
 from webmill.sources.lists import locate_entries, read_list
-from webmill.sources.records import open_parquet
+from webmill.sources.records import open_parquet, row_group_runs
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import Piece
 
@@ -23,14 +26,18 @@ PACKING_RATIO = 4  # about what gzip gains on text
 REQUESTS_AT_ONCE = 4
 REMOTE_CUT_BYTES = 64 * MB
 
+Stretch = tuple[int, int | None, int]
+"""A piece's start, end and weight."""
+
 
 def list_pieces(
     location: str, prefix: str, place: int, context: str, settings: ReadSettings, skip: Skip
 ) -> list[Piece]:
     """The pieces of the source at this place among a store's. The context is all else that their
     documents depend on."""
-    cuts = [(file, *cut) for file in _files_of(location, settings, skip) for cut in _cut(file)]
-    total = sum(weight for _, _, weight in cuts)
+    files = _files_of(location, settings, skip)
+    cuts = [(file, *cut) for file in files for cut in _cut(file, settings.task_bytes)]
+    total = sum(weight for *_, weight in cuts)
     bulky = max(BULKY_TASKS * settings.task_bytes, BULKY_SHARE * total)
     return [
         Piece(
@@ -39,14 +46,15 @@ def list_pieces(
             prefix=prefix,
             format=format_of(file.name),
             size=file.size,
-            row_group=group,
+            start=start,
+            end=end,
             is_named=file.is_named,
             is_bulky=weight > bulky,
             weight=weight,
             source=location,
-            origin=f"{place:05} {printable(file.path)}\t{group or 0:08} {_state(file)} {context}",
+            origin=f"{place:05} {printable(file.path)}\t{start:014} {_state(file)} {context}",
         )
-        for file, group, weight in cuts
+        for file, start, end, weight in cuts
     ]
 
 
@@ -127,14 +135,16 @@ def _without_assets(files: list[File]) -> list[File]:
     return [file for file, is_asset in pairs if file.is_named or not is_asset]
 
 
-def _cut(file: File) -> list[tuple[int | None, int]]:
-    """A file's row groups, or None for all of it, and about how many bytes each holds."""
+def _cut(file: File, task_bytes: int) -> list[Stretch]:
+    kind, compression = format_of(file.name), compression_of(file.name)
+    is_local, ratio = not is_remote(file.path), PACKING_RATIO if compression else 1
     # A remote file's footer is left for the task that reads it, unless the file is worth cutting.
-    if format_of(file.name) != "parquet" or (is_remote(file.path) and file.size < REMOTE_CUT_BYTES):
-        return [(None, file.size * (PACKING_RATIO if compression_of(file.name) else 1))]
-    try:
-        with reading(file.path), open_parquet(file.path) as parquet:
-            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-            return list(enumerate(group.total_byte_size for group in groups))
-    except ContentError:  # which reading it will report
-        return [(None, 0)]
+    if kind == "parquet" and not compression and (is_local or file.size >= REMOTE_CUT_BYTES):
+        with suppress(ContentError), reading(file.path), open_parquet(file.path) as parquet:
+            runs = row_group_runs(parquet, task_bytes)
+            return [(run.numbers.start, run.numbers.stop, run.size) for run in runs]
+    elif kind == "archive" and compression == "gzip" and is_local:
+        with suppress(ContentError), reading(file.path):
+            starts = stretch_starts(file.path, file.size, task_bytes // ratio + 1)
+            return [(a, b, ratio * (b - a)) for a, b in pairwise([*starts, file.size])]
+    return [(0, None, ratio * file.size)]  # reading it will report any fault

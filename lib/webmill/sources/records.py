@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -46,7 +46,7 @@ def read_records(path: str, wanted: Wanted, skip: Skip) -> Iterator[Batch]:
     """Column names come in lower case. A record that cannot be read is skipped."""
     with reading(path):
         if format_of(path) == "parquet":
-            yield from read_parquet(path, wanted, None, BATCH_BYTES)
+            yield from read_parquet(path, wanted, BATCH_BYTES)
         elif format_of(path) == "jsonl":
             lines = check_lines(split_lines(path, BATCH_BYTES, skip), path, wanted)
             for batch in in_batches(lines, BATCH_BYTES):
@@ -116,17 +116,36 @@ def open_parquet(path: str) -> pq.ParquetFile:
 
 
 def read_parquet(
-    path: str, wanted: Wanted, row_group: int | None, batch_bytes: int
+    path: str, wanted: Wanted, batch_bytes: int, start: int = 0, end: int | None = None
 ) -> Iterator[pa.Table]:
+    """The rows of the row groups from start to end."""
     with open_parquet(path) as file:
         names = [column_name(name) for name in file.schema_arrow.names]
         check_names(path, names, wanted)
-        for group in range(file.num_row_groups) if row_group is None else [row_group]:
-            metadata = file.metadata.row_group(group)
-            batch_count = max(round(metadata.total_byte_size / batch_bytes), 1)
-            batch_rows = min(metadata.num_rows // batch_count + 1, BATCH_ROWS)
-            for batch in file.iter_batches(batch_rows, [group], use_threads=False):
+        for groups in row_group_runs(file, batch_bytes // 2, start, end):
+            batch_count = max(round(groups.size / batch_bytes), 1)
+            batch_rows = min(groups.rows // batch_count + 1, BATCH_ROWS)
+            for batch in file.iter_batches(batch_rows, groups.numbers, use_threads=False):
                 yield _valid(pa.table(batch).rename_columns(names))
+
+
+class RowGroups(NamedTuple):
+    numbers: range
+    rows: int
+    size: int
+
+
+def row_group_runs(
+    file: pq.ParquetFile, least_bytes: int, start: int = 0, end: int | None = None
+) -> Iterator[RowGroups]:
+    """Neighbouring row groups, so that small ones cost no more than large ones."""
+    rows, size, end = 0, 0, end or file.num_row_groups
+    for number in range(start, end):
+        group = file.metadata.row_group(number)
+        rows, size = rows + group.num_rows, size + group.total_byte_size
+        if size >= least_bytes or number + 1 == end:
+            yield RowGroups(range(start, number + 1), rows, size)
+            start, rows, size = number + 1, 0, 0
 
 
 def _valid(rows: pa.Table) -> pa.Table:

@@ -13,7 +13,7 @@ SOURCES = Table(
 
 
 class Piece(NamedTuple):
-    """A file, or one row group of a Parquet file. Its documents depend on no other piece."""
+    """A file, or a stretch of one. Its documents depend on no other piece."""
 
     path: bytes
     """A path or URL. File names need not be text."""
@@ -24,7 +24,9 @@ class Piece(NamedTuple):
     """None where only the content can tell."""
     size: int
     """Of the whole file, as stored."""
-    row_group: int | None = None
+    start: int = 0
+    end: int | None = None
+    """The stretch, in row groups of Parquet or in bytes of an archive. None is the file's end."""
     is_named: bool = True
     """The user asked for this file, and did not merely have it in a folder."""
     is_bulky: bool = False
@@ -44,7 +46,8 @@ PIECES = Table(
         "prefix": STRING,
         "format": STRING,
         "size": pa.int64(),
-        "row_group": pa.int32(),
+        "start": pa.int64(),
+        "end": pa.int64(),
         "is_named": pa.bool_(),
         "is_bulky": pa.bool_(),
         "weight": pa.int64(),
