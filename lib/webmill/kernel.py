@@ -1,24 +1,28 @@
-"""Compile inner loops with Numba, and give them the few machine operations that it lacks."""
+"""Compile inner loops with Numba, and give them the few machine operations that it lacks.
 
+Numba takes a third of a second to load, so nothing here imports it before a kernel is called.
+"""
+
+import re
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, cached_property, update_wrapper
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import types
-from numba.core.types.containers import StarArgTuple
-from numba.extending import intrinsic
-
-from webmill.kernel_cache import KernelCache
+from xxhash import xxh3_64_hexdigest
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
 
 Array = np.ndarray[Any, np.dtype[Any]]
+
+IMPORT = re.compile(r"^from (webmill[\w.]*) import (\([^)]*|.+)", re.MULTILINE)
+WORD = ir.IntType(64)
 
 # Numba makes a float of a sum of signed and unsigned integers, and checks a signed index for being
 # negative. These casts cost nothing and settle which is meant.
@@ -28,10 +32,10 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 def kernel(function: F) -> F:
     """Compile a function on first use, keep the result on disk, and run it without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    compiled._cache = KernelCache(function)
-    compiled.compile = partial(compiled._cache.in_turn, compiled.compile)
-    return cast(F, compiled)
+    # Numba compiles helpers and constants into a kernel, but checks only the kernel's own file.
+    # It names the cache after the function, so an edit of an import now counts too.
+    function.__qualname__ += f"_{_hash_of_imports(function.__module__)}"
+    return cast(F, _Deferred(function, lambda compiler: compiler.kernel(function)))
 
 
 def inline(function: F) -> F:
@@ -39,8 +43,20 @@ def inline(function: F) -> F:
 
     It cannot allocate either: counting references to its arrays would cost more than its work.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(F, numba.njit(forceinline=True, _nrt=False, **options)(function))
+    return cast(F, _Deferred(function, lambda compiler: compiler.inline(function)))
+
+
+def operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Define an operation for kernels from a function that writes its LLVM instructions.
+
+    The result's type is written as in Numba's signatures, such as "UniTuple(int64, 2)".
+    """
+    return lambda write: _Deferred(write, lambda compiler: compiler.operation(write, result))
+
+
+def intrinsic(typed: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's `intrinsic`, for an operation that needs more than LLVM's builder."""
+    return _Deferred(typed, lambda compiler: compiler.intrinsic(typed))
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
@@ -51,52 +67,66 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> 
         return list(pool.map(function, items))
 
 
-def operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Define an operation for kernels from a function that writes its LLVM instructions."""
+class _Deferred:
+    """Stands for what Numba makes of a function, until Python or another kernel calls it."""
 
-    def define(write: Callable[..., Any]) -> Callable[..., Any]:
-        def typed(_: Any, *arguments: Any) -> Any:
-            def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-                values = numba.core.cgutils.unpack_tuple(builder, packed[0])
-                return write(builder, *values)
+    def __init__(self, function: Callable[..., Any], make: Callable[[Any], Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func, self._make = function, make
 
-            return result(StarArgTuple.from_types(arguments)), generate
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.compiled(*arguments, **named)
 
-        return cast(Callable[..., Any], intrinsic(typed))
+    @cached_property
+    def compiled(self) -> Any:
+        return self._make(import_module("webmill.compiler"))
 
-    return define
+    @property
+    def _numba_type_(self) -> Any:
+        return import_module("webmill.compiler").type_of(self.compiled)
 
 
-WORD = ir.IntType(64)
+@cache
+def _hash_of_imports(module: str) -> str:
+    """Of a module's source and, through them, of all the modules of webmill that it imports."""
+    loader = getattr(sys.modules.get(module), "__loader__", None)
+    source = loader.get_source(module) if loader else ""
+    imported = (
+        name
+        for package, members in IMPORT.findall(source)
+        for name in [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
+        if name in sys.modules and not hasattr(sys.modules[name], "__path__")
+    )
+    return xxh3_64_hexdigest(" ".join([source, *map(_hash_of_imports, imported)]).encode())
 
 
-@operation(types.int64)
+@operation("int64")
 def count_ones(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
 
 
-@operation(types.int64)
+@operation("int64")
 def trailing_zeros(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
 
 
-@operation(types.int64)
+@operation("int64")
 def bit_length(builder: Any, word: Any) -> Any:
     return builder.sub(WORD(64), builder.ctlz(word, ir.IntType(1)(0)))
 
 
-@operation(types.uint8)
+@operation("uint8")
 def load_byte(builder: Any, address: Any) -> Any:
     return builder.load(builder.inttoptr(address, ir.IntType(8).as_pointer()))
 
 
-@operation(types.uint64)
+@operation("uint64")
 def load_word(builder: Any, address: Any) -> Any:
     """Read the eight bytes at an address, lowest first. The caller checks the bounds."""
     return builder.load(builder.inttoptr(address, WORD.as_pointer()), align=1)
 
 
-@operation(types.uint64)
+@operation("uint64")
 def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
     """A bit for each of the 64 bytes at an address: whether it lies from low to high."""
     low, span = (builder.trunc(end, ir.IntType(8)) for end in (low, builder.sub(high, low)))
@@ -104,7 +134,7 @@ def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
     return builder.bitcast(builder.icmp_unsigned("<=", above, _repeat(builder, span, 64)), WORD)
 
 
-@operation(types.uint64)
+@operation("uint64")
 def floats_at_least(builder: Any, address: Any, least: Any) -> Any:
     """A bit for each of the 16 floats at an address: whether it is at least so large."""
     floats = _load_vector(builder, address, least.type, 16)
@@ -123,7 +153,7 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
 
 
-@operation(types.uint64)
+@operation("uint64")
 def store_word(builder: Any, address: Any, word: Any) -> Any:
     builder.store(word, builder.inttoptr(address, WORD.as_pointer()), align=1)
     return word

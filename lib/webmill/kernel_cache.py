@@ -3,12 +3,11 @@
 import fcntl
 import mmap
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
-from xxhash import xxh3_64_hexdigest
 
-IMPORT = re.compile(r"^from (webmill[\w.]*) import (.+)", re.MULTILINE)
 NOTICE = "Compiling webmill's inner loops. This happens once after an install."
 
 _has_told = mmap.mmap(-1, 1)  # shared with the workers that this process forks
@@ -28,9 +25,6 @@ class KernelCache:
     """What a Numba function asks of its cache. No file is touched before its first call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        # Numba compiles helpers and constants into a kernel, but checks only the kernel's own
-        # file. It names the cache after the function, so an edit of an import now counts too.
-        function.__qualname__ += f"_{_hash_of_imports(function.__module__)}"
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -60,20 +54,6 @@ class KernelCache:
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
             numba.config.CACHE_DIR = _private_cache()
             return FunctionCache(self._function)
-
-
-@cache
-def _hash_of_imports(module: str) -> str:
-    """Of a module's source and, through them, of all the modules of webmill that it imports."""
-    loader = getattr(sys.modules.get(module), "__loader__", None)
-    source = loader.get_source(module) if loader else ""
-    imported = (
-        name
-        for package, members in IMPORT.findall(source)
-        for name in [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
-        if name in sys.modules and not hasattr(sys.modules[name], "__path__")
-    )
-    return xxh3_64_hexdigest(" ".join([source, *map(_hash_of_imports, imported)]).encode())
 
 
 def _private_cache() -> str:

@@ -37,4 +37,5 @@ def located(written: Any, folder: Path = Path()) -> Any:
         return [located(one, folder) for one in written]
     if not isinstance(written, str | os.PathLike) or not written or "://" in os.fspath(written):
         return written
-    return os.fspath((folder / Path(written).expanduser()).absolute())
+    # Unlike pathlib's, this leaves a name such as ~draft.txt as it is.
+    return os.fspath((folder / os.path.expanduser(written)).absolute())  # noqa: PTH111

@@ -1,7 +1,5 @@
 """The webmill command. Each command imports what it needs when it runs, so --help is quick."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -11,6 +9,7 @@ from pkgutil import iter_modules
 import typer
 
 import webmill
+from webmill import startup
 from webmill.cli import commands
 from webmill.cli.help import CommandsByTask
 from webmill.cli.text import one_line
@@ -34,9 +33,7 @@ for name in [module.name for module in iter_modules(commands.__path__)]:
 
 
 def main() -> None:
-    # Collecting among the objects of imported libraries, now and at exit, slows a start by a fifth.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    startup.hurry()
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often name no locale
         sys.stdout.reconfigure(encoding="utf-8")
     try:

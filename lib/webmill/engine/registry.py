@@ -8,6 +8,7 @@ from webmill import plugins
 from webmill.engine.job import Job
 from webmill.engine.messages import JobReference
 from webmill.errors import UsageError, unknown
+from webmill.startup import admit_pandas
 
 GROUP = "webmill.jobs"
 
@@ -28,6 +29,8 @@ def locate(name: str) -> JobReference:
 
 @cache
 def load(reference: JobReference) -> Job:
+    if not plugins.is_ours(reference.location):
+        admit_pandas()
     if reference.source is None:
         job = EntryPoint(reference.name, reference.location, GROUP).load()
     else:

@@ -4,6 +4,7 @@ One fresh interpreter loads the libraries, which takes a second, and then forks 
 cost is paid once, the caller's threads are never forked, and its script needs no __main__ guard.
 """
 
+import gc
 import os
 import shutil
 import signal
@@ -17,6 +18,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from tempfile import mkdtemp
 from typing import Any, cast
 
+from webmill import startup
 from webmill.errors import WebmillError
 from webmill.workers.failure import task_failure
 
@@ -94,7 +96,9 @@ def _serve(connection: Connection) -> None:
 
 
 def _fork_workers(module: str, folder: str, descriptors: list[int]) -> None:
+    startup.hurry()
     import_module(module).warm_up()
+    gc.freeze()
     # Python counts the idle threads of native libraries, which see to a fork by themselves.
     warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
     workers = []

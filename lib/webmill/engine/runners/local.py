@@ -1,6 +1,5 @@
 """Run tasks in a pool of processes on this machine, shuffling through Arrow files."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -55,13 +54,10 @@ def _size(task: TaskSpec, spills: list[Spill]) -> int:
 
 def warm_up() -> None:
     """Load what every worker needs. The driver, which runs no task, never imports it here."""
-    gc.disable()
     from webmill.arrays import hash_strings
     from webmill.engine import task  # noqa: F401
 
     hash_strings(pa.array([""]))  # Numba sets itself up at its first call
-    gc.freeze()
-    gc.enable()
 
 
 def run_task(
