@@ -127,6 +127,16 @@ def load_word(builder: Any, address: Any) -> Any:
 
 
 @operation("uint64")
+def prefetch(builder: Any, address: Any) -> Any:
+    """Ask for the memory at an address to be brought near. Any address will do."""
+    pointer, number = builder.inttoptr(address, ir.IntType(8).as_pointer()), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], signature)
+    builder.call(function, [pointer, number(0), number(3), number(1)])  # to read, to keep, data
+    return address
+
+
+@operation("uint64")
 def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
     """A bit for each of the 64 bytes at an address: whether it lies from low to high."""
     low, span = (builder.trunc(end, ir.IntType(8)) for end in (low, builder.sub(high, low)))

@@ -9,16 +9,29 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 NOTICE = "Compiling webmill's inner loops. This happens once after an install."
 
 _has_told = mmap.mmap(-1, 1)  # shared with the workers that this process forks
+
+
+class _Contents(CompileResultCacheImpl):  # type: ignore[misc]
+    def reduce(self, compiled: Any) -> Any:
+        # Loading an environment imports the part of the compiler that it belongs to. An empty one
+        # is never read.
+        *contents, environments = super().reduce(compiled)
+        return *contents, [environment for environment in environments if environment.consts]
+
+
+class _Files(FunctionCache):  # type: ignore[misc]
+    _impl_class = _Contents
 
 
 class KernelCache:
@@ -30,7 +43,10 @@ class KernelCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba's own method first loads its whole compiler, which takes half a second.
         rtsys.initialize(context)
-        compiled = self._files._load_overload(signature, context)
+        try:
+            compiled = self._files._load_overload(signature, context)
+        except (EOFError, UnpicklingError):  # a loss of power has cut a file short
+            compiled = self._files.flush()
         if compiled is None and not _has_told[0]:
             _has_told[0] = 1
             print(NOTICE, file=sys.stderr)
@@ -45,15 +61,16 @@ class KernelCache:
             return compile_(signature)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        self._files.save_overload(signature, compiled)
+        with suppress(OSError):  # a full disk only means compiling again
+            self._files.save_overload(signature, compiled)
 
     @cached_property
     def _files(self) -> Any:
         try:
-            return FunctionCache(self._function)
+            return _Files(self._function)
         except RuntimeError:  # neither the package's folder nor the user's cache can be written
             numba.config.CACHE_DIR = _private_cache()
-            return FunctionCache(self._function)
+            return _Files(self._function)
 
 
 def _private_cache() -> str:
