@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import GOLDEN_RATIO, buffers, encode, first_rows, hash_strings, join, numbers
-from webmill.html.boxes import BOX
+from webmill.arrays import GOLDEN_RATIO, encode, first_rows, hash_strings, join, numbers
 from webmill.kernel import Array
+from webmill.layout.forest import boxes_in, first_lines
 from webmill.layout.tables import OUTLINES
 from webmill.section import MB
 
@@ -29,23 +29,14 @@ def outlines_of(documents: pa.Table) -> pa.Table:
     hosts = pc.struct_field(pc.extract_regex(documents["url"], _HOST), "host")
     sites = pc.coalesce(hosts, documents["source"]).fill_null("")
     names = hash_strings(join(sites, documents["language"], separator=" "))
-    layouts = mixed(names, _first_paths(documents))
+    boxes, page_offsets = boxes_in(documents["boxes"])
+    layouts = mixed(names, boxes["path"][first_lines(boxes, page_offsets)])
     paths = pc.if_else(hosts.is_valid(), documents["url"], documents["id"])
     folders = pc.struct_field(pc.extract_regex(paths, _FOLDER), "folder").fill_null("")
     columns = {"site": sites, "layout": layouts, "section": mixed(layouts, hash_strings(folders))}
     return OUTLINES.conform(
         dict(zip(documents.column_names, documents.columns, strict=True)) | columns
     )
-
-
-def _first_paths(documents: pa.Table) -> Array:
-    data, bounds = buffers(documents["boxes"])
-    boxes, starts = (
-        data[bounds[0] : bounds[-1]].view(BOX),
-        (bounds[:-1] - bounds[0]) // BOX.itemsize,
-    )
-    lines = np.flatnonzero(boxes["size"])
-    return np.asarray(boxes["path"][lines[np.searchsorted(lines, starts)]])
 
 
 def samples_of(outlines: pa.Table) -> pa.Table:

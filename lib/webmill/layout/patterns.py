@@ -13,7 +13,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import first_rows, flatten, group_into_lists, numbers, offsets_of, owners
+from webmill.arrays import (
+    encode,
+    first_rows,
+    flatten,
+    group_into_lists,
+    numbers,
+    offsets_of,
+    owners,
+)
 from webmill.html.elements import HEADLINE
 from webmill.kernel import Array
 from webmill.layout.bodies import Bodies
@@ -71,7 +79,8 @@ def _folded(sample: pa.Table, offsets: Array) -> pa.Table:
     needed = np.maximum(MIN_SHARE * np.diff(offsets), 2)[cluster]
 
     def is_usual(keys: Array) -> Array:
-        return np.asarray(forest.pages_with(mixed(cluster, keys)) >= needed)
+        codes = encode(pa.array(mixed(cluster, keys)))[0]
+        return np.asarray(forest.pages_with(codes) >= needed)
 
     def of_each(values: Array, chosen: Array) -> pa.Array:
         return group_into_lists(values[chosen], cluster[chosen], len(offsets) - 1)

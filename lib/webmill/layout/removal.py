@@ -4,7 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, flatten, group_into_lists, numbers, offsets_of, owners, whole
+from webmill.arrays import (
+    Column,
+    flatten,
+    group_into_lists,
+    numbers,
+    offsets_of,
+    owners,
+    ranges,
+    whole,
+)
 from webmill.index.tables import BLOCK
 from webmill.kernel import Array
 from webmill.layout.forest import Forest
@@ -22,17 +31,18 @@ def blocks_of(outlines: pa.Table, templates: pa.Table) -> pa.Array:
 
 def _applied(outlines: pa.Table, templates: pa.Table) -> pa.Array:
     forest = Forest(outlines["boxes"])
-    is_template = _in_frames(forest, *_fixed_lines(forest, outlines, templates))
-    edges = forest.starts[np.flatnonzero(np.diff(is_template, prepend=False, append=False))]
+    tops = _template_boxes(forest, *_fixed_lines(forest, outlines, templates))
+    edges = forest.starts[np.column_stack([tops, forest.ends[tops]]).ravel()]
     return _overlay(outlines["blocks"], forest.starts[forest.page_offsets], edges)
 
 
 def _fixed_lines(forest: Forest, outlines: pa.Table, templates: pa.Table) -> tuple[Array, Array]:
     """The rows of the lines in their layout's or section's template, and their frames' depths."""
-    rows = np.flatnonzero(numbers(pc.is_in(forest.keys, whole(templates["line"]))))
+    words = numbers(templates["line"]).astype(np.uint32)  # the lower half of a key
+    rows = np.flatnonzero(numbers(pc.is_in(forest.boxes["words"].copy(), pa.array(words))))
     ends, places = end_links(forest)
-    rows, keys = np.append(rows, ends), np.append(forest.keys[rows], places)
-    pages = forest.pages[rows]
+    rows, keys = np.append(rows, ends), np.append(forest.take(rows).keys, places)
+    pages = np.searchsorted(forest.page_offsets, rows, side="right") - 1
     asked = [mixed(numbers(outlines[name])[pages], keys) for name in ("layout", "section")]
     known = mixed(numbers(templates["layout"]), numbers(templates["line"]))
     rules = pc.index_in(np.concatenate(asked), pa.array(known))
@@ -40,24 +50,34 @@ def _fixed_lines(forest: Forest, outlines: pa.Table, templates: pa.Table) -> tup
     return np.tile(rows, 2)[numbers(rules.is_valid())], depths
 
 
-def _in_frames(forest: Forest, rows: Array, depths: Array) -> Array:
-    """Which boxes are template. A frame in which a page has put content gives up only its lines."""
+def _template_boxes(forest: Forest, rows: Array, depths: Array) -> Array:
+    """The highest ones. A frame in which a page has put content gives up only its lines."""
     fixed = np.zeros(len(forest.sizes), bool)
     fixed[rows] = True
     frames = rows
     while (is_deeper := forest.depths[frames] > depths).any():
         frames = np.where(is_deeper, forest.parents[frames], frames)
-    content = offsets_of(content_bytes(forest, fixed))
-    is_frame = fixed.copy()
-    is_frame[frames[content[forest.ends[frames]] - content[frames] <= MAX_OWN_BYTES]] = True
-    return forest.under(is_frame)
+    tops = _highest(forest, frames)
+    inside = ranges(tops, forest.ends[tops] - tops)
+    content = offsets_of(content_bytes(forest.take(inside), fixed[inside]))
+    firsts = np.searchsorted(inside, frames)
+    held = content[firsts + forest.ends[frames] - frames] - content[firsts]
+    return _highest(forest, np.where(held <= MAX_OWN_BYTES, frames, rows))
+
+
+def _highest(forest: Forest, rows: Array) -> Array:
+    """Those of some boxes that lie in no other of them, once each and in order."""
+    rows = np.sort(rows)
+    reached = np.maximum.accumulate(np.append(0, forest.ends[rows]))
+    return np.asarray(rows[rows >= reached[:-1]])
 
 
 def _overlay(blocks: Column, page_starts: Array, edges: Array) -> pa.Array:
     """Template starts at the first of the edges, ends at the second, and so on."""
     marked, offsets = flatten(blocks)
     marked_ends = page_starts[owners(offsets)] + numbers(marked.field("end"))
-    cuts = np.union1d(np.append(0, marked_ends), edges)
+    cuts = np.sort(np.concatenate([[0], marked_ends, edges]))
+    cuts = cuts[np.diff(cuts, prepend=-1) > 0]
     starts, ends = cuts[:-1], cuts[1:]
     fields = numbers(marked.field("field"))[np.searchsorted(marked_ends, starts, side="right")]
     fields[np.searchsorted(edges, starts, side="right") % 2 == 1] = Field.TEMPLATE

@@ -11,7 +11,7 @@ import pyarrow as pa
 from webmill.arrays import encode, numbers
 from webmill.html.elements import HEADING, HEADLINE
 from webmill.kernel import Array
-from webmill.layout.forest import Forest
+from webmill.layout.forest import Boxes, Forest, first_lines
 from webmill.layout.outlines import in_batches, mixed
 from webmill.layout.tables import TEMPLATES
 
@@ -32,11 +32,14 @@ def _rules(sample: pa.Table) -> pa.Table:
     forest, layouts = Forest(sample["boxes"]), numbers(sample["layout"])
     _, layout_codes, sampled = np.unique(layouts, return_inverse=True, return_counts=True)
     needed = np.maximum(MIN_SHARE * sampled[layout_codes], MIN_PAGES)[forest.pages]
-    layouts, keys = layouts[forest.pages], forest.keys.copy()
+    layouts, count = layouts[forest.pages], len(forest.pages)
     ends, places = end_links(forest)
-    varies = (forest.pages_with(mixed(layouts, keys)) < needed)[ends]
-    keys[ends[varies]] = places[varies]
-    codes = encode(pa.array(mixed(layouts, keys)))[0]
+    keys = np.append(forest.keys, places)
+    codes = encode(pa.array(mixed(np.append(layouts, layouts[ends]), keys)))[0]
+    # An end line whose words vary is known by its place.
+    varies = (forest.pages_with(codes[:count]) < needed)[ends]
+    keys[ends[varies]], codes[ends[varies]] = places[varies], codes[count:][varies]
+    codes = codes[:count]
     fixed = _fixed_lines(forest, codes, needed)
     frames = _frames(forest, fixed, numbers(sample["is_section"])[forest.pages])
     rows = np.flatnonzero(fixed)
@@ -54,12 +57,12 @@ def end_links(forest: Forest) -> tuple[Array, Array]:
 
     They may name other pages each time, as "Next: Mills, Previous: Rye" does.
     """
-    lines = np.flatnonzero(forest.sizes)
-    firsts = np.searchsorted(lines, forest.page_offsets)
-    ends = lines[np.concatenate([firsts[:-1], firsts[1:] - 1])]
-    places = forest.keys[ends] >> 32 << 32 | np.repeat([FIRST_LINE, LAST_LINE], len(ends) // 2)
-    plain = np.add.reduceat(forest.sizes - 2 * forest.boxes["linked"], forest.page_offsets[:-1])
-    counts = forest.is_link[ends] & ~forest.has(HEADING)[ends] & np.tile(plain > 0, 2)
+    offsets = forest.page_offsets
+    ends = np.append(first_lines(forest.boxes, offsets), offsets[1:] - 1)
+    lines = forest.take(ends)
+    places = lines.keys >> 32 << 32 | np.repeat([FIRST_LINE, LAST_LINE], len(ends) // 2)
+    plain = np.add.reduceat(forest.sizes - 2 * forest.boxes["linked"], offsets[:-1])
+    counts = lines.is_link & ~lines.has(HEADING) & np.tile(plain > 0, 2)
     return ends[counts], places[counts]
 
 
@@ -104,9 +107,9 @@ def _frames(forest: Forest, fixed: Array, in_section: Array) -> Array:
     return np.where(counts[frames], frames, -1)
 
 
-def content_bytes(forest: Forest, fixed: Array) -> Array:
+def content_bytes(boxes: Boxes, fixed: Array) -> Array:
     """The own text of each box. A heading of the page's own is more than any frame may hold."""
-    own = forest.sizes * ~(fixed | forest.is_link)
-    is_headline = forest.has(HEADLINE) & ~fixed & (forest.sizes > 0)  # even if it is a link
-    own[is_headline | (forest.has(HEADING) & (own > 0))] = MAX_OWN_BYTES + 1
+    own = boxes.sizes * ~(fixed | boxes.is_link)
+    is_headline = boxes.has(HEADLINE) & ~fixed & (boxes.sizes > 0)  # even if it is a link
+    own[is_headline | (boxes.has(HEADING) & (own > 0))] = MAX_OWN_BYTES + 1
     return np.asarray(own)

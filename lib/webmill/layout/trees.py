@@ -17,7 +17,7 @@ class Tree(NamedTuple):
 def parents_and_ends(depths: Array) -> tuple[Array, Array]:
     """For trees in preorder: each node's parent (-1 for a root), and the row after its subtree."""
     parents, ends = np.empty(len(depths), np.int64), np.full(len(depths), len(depths))
-    _link(depths.astype(np.uint16), parents, ends)
+    _link(np.ascontiguousarray(depths, np.uint16), parents, ends)
     return parents, ends
 
 
