@@ -82,5 +82,5 @@ def test_each_span_is_stemmed_by_its_own_stemmer():
     expected = [
         term for text, n in zip(texts, chosen, strict=True) for term in terms(text, stemmers[n])
     ]
-    assert [stems[number] for number in tokens.spelling] == expected
+    assert stems.take(tokens.spelling).to_pylist() == expected
     assert tokens.uses.tolist() == np.bincount(tokens.spelling, minlength=len(stems)).tolist()

@@ -35,12 +35,16 @@ def count_terms(segment: Segment) -> tuple[pa.Table, pa.Table]:
     commonest = by_use[np.searchsorted(term_of[by_use], np.arange(term_count))]
     by_term = {
         "term": segment.terms,
-        "word": pa.array([segment.tokens.words[n].lower() for n in commonest.tolist()], STRING),
+        "word": _lower(segment.tokens.strings.take(commonest)),
         "df": np.bincount(terms, minlength=term_count),
         "main_df": np.bincount(terms[main_counts > 0], minlength=term_count),
         "count": segment.term_uses(),
     }
     return pa.table(by_page), pa.table(by_term)
+
+
+def _lower(words: pa.Array) -> pa.Array:
+    return pa.array([word.lower() for word in words.to_pylist()], STRING)
 
 
 @kernel

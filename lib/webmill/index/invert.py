@@ -18,37 +18,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import from_buffers, offsets_of
+from webmill.arrays import from_buffers
 from webmill.index.codecs import Codec
 from webmill.index.coding import encode_lists, encoder_of, room_for, write_list
+from webmill.index.occurrences import (
+    FIELD_BITS,
+    FIELD_MASK,
+    STRETCH_BITS,
+    Occurrences,
+    occurrences_of,
+)
 from webmill.index.pruning import Pruned
 from webmill.index.settings import PostingsSettings
 from webmill.index.spans import Segment
-from webmill.kernel import Array, kernel, store_word, unsigned
+from webmill.kernel import Array, inline, kernel, signed, store_word, unsigned
 from webmill.table import BYTES
-from webmill.text.fields import FIELD_COUNT, Field
+from webmill.text.fields import FIELD_COUNT
 
 COLUMNS = ("documents", "counts", "fields", "positions")
 DOCUMENTS, COUNTS, FIELDS, POSITIONS = range(4)
-
-# An occurrence is one number: 28 bits of page, 32 of position, 3 of field.
-POSITION_SHIFT, PAGE_SHIFT = 3, 35
-FIELD_MASK = 7
-
-# A title or an anchor stands alone: one unused position after it keeps phrases from running on.
-STANDS_ALONE = np.array([field in (Field.TITLE, Field.ANCHOR, Field.URL) for field in Field])
 
 
 def build_postings(
     segment: Segment, settings: PostingsSettings, codec: Codec | None, pruned: Pruned | None = None
 ) -> pa.Table:
-    occurrences, starts = _occurrences(segment, pruned)
-    lists = _code(occurrences, starts, len(segment.pages), codec)
+    occurrences = occurrences_of(segment, pruned.is_kept if pruned else None)
+    lists = _code(occurrences, codec)
     if settings.level == "record":
         lists["positions"] = pa.repeat(pa.scalar(b"", BYTES), len(segment.terms))
     elif settings.level == "block":
-        in_blocks = _in_blocks(occurrences, starts, settings.block_words)
-        blocks = _code(*in_blocks, len(segment.pages), codec)
+        blocks = _code(occurrences.in_blocks(settings.block_words), codec)
         lists["positions"] = _joined(blocks["counts"], blocks["positions"])
     if settings.is_pruned:
         df = pruned.df if pruned else lists["df"]
@@ -57,36 +56,13 @@ def build_postings(
     return pa.table({"term": segment.terms} | lists)
 
 
-def _occurrences(segment: Segment, pruned: Pruned | None) -> tuple[Array, Array]:
-    """The occurrences in the order of their terms, and where each term's start."""
-    spelling, term_of = segment.tokens.spelling, segment.term_of_spelling
-    term_count, uses = len(segment.terms), segment.term_uses()
-    if pruned:  # the other words keep up the positions, as one more term that is never coded
-        spelling = np.where(pruned.is_kept, term_of[spelling], np.int32(term_count))
-        term_of = np.arange(term_count + 1, dtype=np.int32)
-        uses = np.bincount(spelling, minlength=term_count + 1)
-    occurrences, starts = np.empty(len(spelling), np.int64), offsets_of(uses)
-    _sort_by_term(spelling, term_of, segment.spans, starts.copy(), occurrences)
-    return occurrences[: starts[term_count]], starts[: term_count + 1]
-
-
-def _in_blocks(occurrences: Array, starts: Array, block_words: int) -> tuple[Array, Array]:
-    """One occurrence for each block that has the term, with the block's number as its position."""
-    pages, within = np.divmod(occurrences, 1 << PAGE_SHIFT)
-    blocks = pages << PAGE_SHIFT | (within >> POSITION_SHIFT) // block_words << POSITION_SHIFT
-    is_first = np.diff(blocks, prepend=-1) != 0
-    is_first[starts[starts < len(blocks)]] = True
-    return blocks[is_first], offsets_of(is_first)[starts]
-
-
-def _code(
-    occurrences: Array, starts: Array, page_count: int, codec: Codec | None
-) -> dict[str, Any]:
+def _code(occurrences: Occurrences, codec: Codec | None) -> dict[str, Any]:
+    values, starts = occurrences.values, occurrences.starts
     lists_in = (1, 1, FIELD_COUNT, 1)
-    outputs = [room_for(codec, n * len(occurrences), n * len(starts)) for n in lists_in]
+    outputs = [room_for(codec, n * len(values), n * len(starts)) for n in lists_in]
     addresses = np.empty((len(COLUMNS), len(starts)), np.int64)
     addresses[:, 0] = [output.ctypes.data for output in outputs]
-    df = _encode(encoder_of(codec), occurrences, starts, page_count, addresses)
+    df = _encode(encoder_of(codec), *occurrences, addresses)
     return {"df": df} | {
         name: from_buffers(output[: ends[-1] - ends[0]], ends - ends[0], BYTES)
         for name, output, ends in zip(COLUMNS, outputs, addresses, strict=True)
@@ -98,61 +74,82 @@ def _joined(first: pa.Array, second: pa.Array) -> pa.Array:
 
 
 @kernel
-def _sort_by_term(
-    spelling: Array, term_of: Array, spans: Array, cursors: Array, occurrences: Array
-) -> None:
-    """A counting sort, given where each term's occurrences start."""
-    position, previous_page = 0, -1
-    for span in range(len(spans)):
-        first, end, page, field = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
-        position, previous_page = position if page == previous_page else 0, page
-        occurrence = page << PAGE_SHIFT | position << POSITION_SHIFT | field
-        for token in range(np.uint64(first), np.uint64(end)):
-            term = unsigned(term_of[unsigned(spelling[token])])
-            occurrences[unsigned(cursors[term])] = occurrence
-            cursors[term] += 1
-            occurrence += 1 << POSITION_SHIFT
-        position += end - first + (STANDS_ALONE[field] and end > first)
-
-
-@kernel
 def _encode(
-    encoder: int | None, occurrences: Array, starts: Array, page_count: int, addresses: Array
+    encoder: int | None,
+    values: Array,
+    starts: Array,
+    page_starts: Array,
+    page_of_stretch: Array,
+    addresses: Array,
 ) -> Array:
     """Write each term's lists at addresses[column, term], and note where the next term's start."""
-    df = np.empty(starts.size - 1, np.int64)
-    skipped_positions = np.empty(occurrences.size, np.uint32)
-    skipped_pages, counts = np.empty(page_count, np.uint32), np.empty(page_count, np.uint32)
-    firsts = np.empty(page_count + 2, np.int64)
+    df, most_pages = np.empty(starts.size - 1, np.int64), page_starts.size
+    skipped_positions = np.empty(values.size, np.uint32)
+    skipped_pages, counts = np.empty(most_pages, np.uint32), np.empty(most_pages, np.uint32)
+    firsts = np.empty(most_pages + 1, np.int64)
     for term in range(df.size):
-        ours = occurrences[starts[term] : starts[term + 1]]
-        found, previous, fields = np.uint64(0), -1 << POSITION_SHIFT, 0
-        for i in range(ours.size):  # without branches, which would be mispredicted at every page
-            is_new_page = (ours[i] ^ previous) >> PAGE_SHIFT != 0
-            after_previous = (ours[i] >> POSITION_SHIFT) - (previous >> POSITION_SHIFT) - 1
-            skipped_positions[i] = ours[i] >> POSITION_SHIFT if is_new_page else after_previous
-            firsts[found] = i
-            found += np.uint64(is_new_page)
-            fields |= 1 << (ours[i] & FIELD_MASK)
-            previous = ours[i]
-        firsts[found], df[term] = ours.size, found
-        previous_page = -1
-        for n in range(df[term]):
-            page = ours[firsts[n]] >> PAGE_SHIFT
-            skipped_pages[n], counts[n] = page - previous_page - 1, firsts[n + 1] - firsts[n] - 1
-            previous_page = page
+        ours = values[starts[term] : starts[term + 1]]
+        df[term] = found = _find_pages(ours, page_of_stretch, firsts)
+        fields = _find_gaps(ours, skipped_positions)
+        previous = -1
+        for n in range(found):
+            first = unsigned(firsts[n])
+            page = _page_of(ours[first], page_of_stretch)
+            skipped_pages[n], counts[n] = page - previous - 1, firsts[n + 1] - firsts[n] - 1
+            skipped_positions[first] = (ours[first] >> FIELD_BITS) - page_starts[unsigned(page)]
+            previous = page
 
         at, after = addresses[:, term], addresses[:, term + 1]
-        after[DOCUMENTS] = write_list(encoder, skipped_pages, df[term], at[DOCUMENTS])
-        after[COUNTS] = write_list(encoder, counts, df[term], at[COUNTS])
+        after[DOCUMENTS] = write_list(encoder, skipped_pages, found, at[DOCUMENTS])
+        after[COUNTS] = write_list(encoder, counts, found, at[COUNTS])
         after[POSITIONS] = write_list(encoder, skipped_positions, ours.size, at[POSITIONS])
         store_word(at[FIELDS], fields >> 1)
         after[FIELDS] = at[FIELDS] + (fields > 1)
         for field in range(1, FIELD_COUNT):
             if fields >> field & 1:
-                for n in range(df[term]):
-                    counts[n] = 0
-                    for i in range(firsts[n], firsts[n + 1]):
-                        counts[n] += ours[i] & FIELD_MASK == field
-                after[FIELDS] = write_list(encoder, counts, df[term], after[FIELDS])
+                _count_field(ours, field, firsts, found, skipped_positions, counts)
+                after[FIELDS] = write_list(encoder, counts, found, after[FIELDS])
     return df
+
+
+# These loops have no branches, which would be mispredicted at every page.
+
+
+@inline
+def _find_pages(values: Array, page_of_stretch: Array, firsts: Array) -> int:
+    """Note where each page's occurrences start, and where the last end. Return the pages."""
+    found, previous = 0, -1
+    for i in range(values.size):
+        page = _page_of(values[i], page_of_stretch)
+        firsts[unsigned(found)] = i
+        found, previous = found + (page != previous), page
+    firsts[found] = values.size
+    return found
+
+
+@inline
+def _find_gaps(values: Array, gaps: Array) -> int:
+    """Note the places passed over since the last occurrence. Return a bit for each field."""
+    fields, previous = np.int32(0), np.int32(0)
+    for i in range(values.size):
+        gaps[i] = (values[i] >> FIELD_BITS) - (previous >> FIELD_BITS) - 1
+        fields, previous = np.int32(fields | 1 << (values[i] & FIELD_MASK)), values[i]
+    return signed(fields)
+
+
+@inline
+def _count_field(
+    values: Array, field: int, firsts: Array, pages: int, so_far: Array, counts: Array
+) -> None:
+    total = before = 0
+    for i in range(values.size):
+        total += values[i] & FIELD_MASK == field
+        so_far[i] = total
+    for n in range(pages):
+        total = so_far[unsigned(firsts[n + 1] - 1)]
+        counts[n], before = total - before, total
+
+
+@inline
+def _page_of(value: int, page_of_stretch: Array) -> int:
+    return signed(page_of_stretch[unsigned(value >> FIELD_BITS + STRETCH_BITS)])

@@ -9,19 +9,18 @@ import pyarrow.compute as pc
 from webmill.arrays import (
     Column,
     buffers,
-    encode,
     flatten,
     from_buffers,
     numbers,
     offsets_of,
     owners,
-    sort_order,
 )
 from webmill.kernel import Array
 from webmill.table import STRING
 from webmill.text.analyser import Tokens, stem_spans, tokenise
 from webmill.text.fields import FIELD_COUNT, FIELD_NAMES, Field
 from webmill.text.languages import stemmers_of
+from webmill.text.ordering import number_in_order
 from webmill.text.settings import TextSettings
 
 
@@ -47,9 +46,8 @@ class Segment:
 
     def term_uses(self) -> Array:
         """How many tokens each term has."""
-        return np.bincount(self.term_of_spelling, self.tokens.uses, len(self.terms)).astype(
-            np.int64
-        )
+        uses = np.bincount(self.term_of_spelling, self.tokens.uses, len(self.terms))
+        return uses.astype(np.int64)
 
     def lengths(self) -> pa.Table:
         """The tokens in each field of each page."""
@@ -72,14 +70,11 @@ def analyse_segment(
     page_stemmers, stemmers = stemmers_of(pages["language"], settings)
     tokens, stems = stem_spans(tokens, page_stemmers[owner], stemmers)
 
-    used = np.flatnonzero(tokens.uses)
-    codes, terms = encode(pa.array(stems, STRING).take(used))
-    order, place = sort_order(terms)
-    term_of_spelling = np.zeros(len(stems), np.int32)
-    term_of_spelling[used] = place[codes]
+    used, term_of_spelling = np.flatnonzero(tokens.uses), np.zeros(len(stems), np.int32)
+    term_of_spelling[used], terms = number_in_order(stems.take(used))
     spans = np.column_stack([tokens.offsets[:-1], tokens.offsets[1:], owner, fields])
     by_page = spans[np.argsort(owner, kind="stable")]
-    return Segment(pages, terms.take(order), tokens, term_of_spelling, by_page, text)
+    return Segment(pages, terms, tokens, term_of_spelling, by_page, text)
 
 
 def analyse_pages(

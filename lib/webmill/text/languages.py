@@ -15,7 +15,7 @@ from webmill.table import STRING
 from webmill.text.settings import TextSettings
 
 SAMPLE_BYTES = 1024
-ENGLISH = r"\b[Tt]he\b.*\b(the|and|of|to|is)\b"
+ENGLISH = r"(?s)\b[Tt]he\b.*\b(the|and|of|to|is)\b"
 OTHER_LETTER = r"[^\x00-\x7f\PL]"
 PROSE = r"(( [A-Z][a-z]+)? [a-z]+,?){6}"  # German nouns have capitals
 CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # where they are not ISO 639-1's
@@ -38,9 +38,9 @@ def languages_of(texts: Column, declared: Column) -> pa.Array:
     starts = np.maximum((offsets[rows] + offsets[rows + 1] - SAMPLE_BYTES) // 2, offsets[rows])
     samples = gather_strings(data, starts, np.minimum(starts + SAMPLE_BYTES, offsets[rows + 1]))
     # Most undeclared text is English or is not prose, and that much a pattern can tell at once.
-    is_plain = ~numbers(pc.match_substring_regex(samples, OTHER_LETTER))
-    is_english = is_plain & numbers(pc.match_substring_regex(samples, f"(?s){ENGLISH}"))
-    in_doubt = ~is_english & (~is_plain | numbers(pc.match_substring_regex(samples, PROSE)))
+    is_plain = ~_matches(samples, OTHER_LETTER, ~numbers(pc.string_is_ascii(samples)))
+    is_english = _matches(samples, ENGLISH, is_plain)
+    in_doubt = ~is_plain | _matches(samples, PROSE, is_plain & ~is_english)
     for row in rows[is_english].tolist():
         languages[row] = "en"
     for row, sample in zip(
@@ -63,6 +63,12 @@ def language_codes(languages: Column, settings: TextSettings) -> pa.Array:
     codes, distinct = encode(languages.fill_null(""))
     bare = [_code(language) or _code(settings.language) for language in distinct.to_pylist()]
     return pa.array(bare, STRING).take(codes)
+
+
+def _matches(texts: pa.Array, pattern: str, among: Array) -> Array:
+    matches = among.copy()
+    matches[among] = numbers(pc.match_substring_regex(texts.filter(among), pattern))
+    return matches
 
 
 def _detect(sample: str) -> str | None:

@@ -5,14 +5,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import GOLDEN_RATIO, gather_strings, scramble
-from webmill.kernel import Array, bit_length, inline, kernel, load_up_to, signed
+from webmill.kernel import (
+    Array,
+    bit_length,
+    inline,
+    kernel,
+    load_up_to,
+    load_word,
+    signed,
+    unsigned,
+)
+from webmill.text.prefetch import prefetch
 
 # A slot of the table. HEAD and TAIL are a word's first 16 bytes, which is all of most words, so
 # that a lookup touches one cache line. A longer word has a hash for its TAIL.
-HEAD, TAIL, NUMBER, USES = range(4)
+HEAD, TAIL, NUMBER, USES = np.arange(4, dtype=np.uint64)
 HASHED = np.uint64(0xFF)  # no UTF-8 holds this byte, so a hash never passes for text
 HIGH_BITS = np.uint64(0x8080808080808080)
 LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+KEY_BYTES = 16
+KEY_MASKS = LOW_BYTES[(np.arange(KEY_BYTES + 1)[:, None] - [0, 8]).clip(0, 8)]
+AHEAD = 64  # words whose slots are fetched from memory while the keys of the next are made
 
 
 class Spellings:
@@ -60,61 +73,92 @@ def _number(
 ) -> tuple[int, int]:
     """Number words until the table is full. Return how many were done, and the table's count."""
     address, end = signed(data.ctypes.data), signed(data.ctypes.data) + data.size
-    for word in range(len(words)):
-        start, size = address + words[word, 0], words[word, 1] - words[word, 0]
-        head, tail = _eight_bytes(start, size, end), _eight_bytes(start + 8, size - 8, end)
-        for step in range(16, size, 8):
-            tail = scramble(scramble(tail) + _eight_bytes(start + step, size - step, end)) | HASHED
-        slot = _home(head, tail, slots.size)
-        while slots[slot + HEAD]:
-            if slots[slot + HEAD] == head and slots[slot + TAIL] == tail:
-                if size <= 16:
+    keys = np.empty((AHEAD, 3), np.uint64)
+    for first in range(0, len(words), AHEAD):
+        ours, numbers = words[first : first + AHEAD], out[first:]
+        edges = ours.reshape(ours.size)
+        for n in range(len(ours)):
+            start, stop = edges[unsigned(2 * n)], edges[unsigned(2 * n + 1)]
+            head, tail = _key(address + start, stop - start, end)
+            keys[n, 0], keys[n, 1], keys[n, 2] = head, tail, _home(head, tail, slots.size)
+            prefetch(slots.ctypes.data + keys[n, 2] * np.uint64(8))
+        for n in range(len(ours)):
+            head, tail, slot = keys[n, 0], keys[n, 1], keys[n, 2]
+            while True:
+                if slots[slot + HEAD] == head and slots[slot + TAIL] == tail:
+                    if tail & HASHED != HASHED:
+                        break
+                    other = slots[slot + NUMBER]
+                    if _equal(
+                        address, ours[n, 0], ours[n, 1], known[other, 0], known[other, 1], end
+                    ):
+                        break
+                elif not slots[slot + HEAD]:
+                    if count == len(known):
+                        return first + n, count
+                    slots[slot + HEAD], slots[slot + TAIL], slots[slot + NUMBER] = head, tail, count
+                    known[count, 0], known[count, 1] = ours[n, 0], ours[n, 1]
+                    count += 1
                     break
-                other = slots[slot + NUMBER]
-                is_as_long = known[other, 1] - known[other, 0] == size
-                if is_as_long and _equal(start, address + known[other, 0], size, end):
-                    break
-            slot = (slot + 4) & (slots.size - 1)
-        if not slots[slot + HEAD]:
-            if count == len(known):
-                return word, count
-            slots[slot + HEAD], slots[slot + TAIL], slots[slot + NUMBER] = head, tail, count
-            known[count, 0], known[count, 1] = words[word, 0], words[word, 1]
-            count += 1
-        slots[slot + USES] += np.uint64(1)
-        out[word] = slots[slot + NUMBER]
+                slot = _next(slot, slots.size)
+            slots[slot + USES] += np.uint64(1)
+            numbers[n] = slots[slot + NUMBER]
     return len(words), count
 
 
 @kernel
 def _move(old: Array, slots: Array) -> None:
-    for source in range(0, old.size, 4):
+    for source in range(np.uint64(0), np.uint64(old.size), np.uint64(4)):
         if old[source + HEAD]:
             slot = _home(old[source + HEAD], old[source + TAIL], slots.size)
             while slots[slot + HEAD]:
-                slot = (slot + 4) & (slots.size - 1)
-            for column in range(4):
+                slot = _next(slot, slots.size)
+            for column in (HEAD, TAIL, NUMBER, USES):
                 slots[slot + column] = old[source + column]
 
 
 @inline
-def _home(head: np.uint64, tail: np.uint64, table_size: int) -> int:
-    mixed = (head + tail * GOLDEN_RATIO) * GOLDEN_RATIO
-    return signed(mixed >> np.uint64(67 - bit_length(table_size))) * 4
+def _key(start: int, size: int, end: int) -> tuple[np.uint64, np.uint64]:
+    """The HEAD and TAIL of the word at an address."""
+    if size <= KEY_BYTES and start + KEY_BYTES <= end:
+        head, tail = _lower(load_word(start)), _lower(load_word(start + 8))
+        return head & KEY_MASKS[unsigned(size), 0], tail & KEY_MASKS[unsigned(size), 1]
+    tail = _eight_bytes(start + 8, size - 8, end)
+    for step in range(KEY_BYTES, size, 8):
+        tail = scramble(scramble(tail) + _eight_bytes(start + step, size - step, end)) | HASHED
+    return _eight_bytes(start, size, end), tail
 
 
 @inline
-def _equal(one: int, other: int, size: int, end: int) -> bool:
-    for step in range(0, size, 8):
-        ours = _eight_bytes(one + step, size - step, end)
-        if ours != _eight_bytes(other + step, size - step, end):
+def _home(head: np.uint64, tail: np.uint64, table_size: int) -> np.uint64:
+    mixed = (head + tail * GOLDEN_RATIO) * GOLDEN_RATIO
+    return (mixed >> np.uint64(67 - bit_length(table_size))) * np.uint64(4)
+
+
+@inline
+def _next(slot: np.uint64, table_size: int) -> np.uint64:
+    return (slot + np.uint64(4)) & np.uint64(table_size - 1)
+
+
+@inline
+def _equal(address: int, start: int, stop: int, other: int, other_stop: int, end: int) -> bool:
+    size = stop - start
+    if other_stop - other != size:
+        return False
+    for step in range(8, size, 8):
+        ours = _eight_bytes(address + start + step, size - step, end)
+        if ours != _eight_bytes(address + other + step, size - step, end):
             return False
     return True
 
 
 @inline
 def _eight_bytes(address: int, size: int, end: int) -> np.uint64:
-    """Up to eight bytes of a word as one number, with ASCII letters in lower case."""
-    word = load_up_to(address, end)
-    word |= (~word & HIGH_BITS) >> np.uint64(2)
-    return np.uint64(word & LOW_BYTES[np.uint64(max(min(size, 8), 0))])
+    """Up to eight bytes of a word as one number, in lower case."""
+    return np.uint64(_lower(load_up_to(address, end)) & LOW_BYTES[unsigned(max(min(size, 8), 0))])
+
+
+@inline
+def _lower(word: np.uint64) -> np.uint64:
+    """Set the bit of lower case in each ASCII byte. Digits and signs have it already."""
+    return word | (~word & HIGH_BITS) >> np.uint64(2)

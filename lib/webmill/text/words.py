@@ -8,6 +8,7 @@ import numpy as np
 
 from webmill.kernel import (
     Array,
+    bit_length,
     bytes_between,
     count_ones,
     inline,
@@ -23,7 +24,9 @@ QUOTE_LEAD, QUOTE_MIDDLE, QUOTE_END = "’".encode()
 ASCII_CASE = 0x20
 MAX_WORD_BYTES = 128  # a longer word is known by its beginning
 IN_RUN = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)], np.uint8)
-IS_SIGN = np.isin(np.arange(256), [PLUS, HASH, APOSTROPHE, QUOTE_END]).astype(np.uint8)
+BLOCK = 64  # the bytes that are looked at at once
+SPARE_ROWS = 6  # extents are written this many at a time, whether there are as many words or not
+ONE = np.uint64(1)
 
 
 @kernel
@@ -32,67 +35,95 @@ def find_words(
 ) -> int:
     """Find the words of each span data[bounds[i]:bounds[i + 1]], and return how many there are.
 
-    Fills extents (a row of start and end for each word; one row a byte is enough) and counts
-    (words in each span). A query leaves out single characters where it has their pairs.
+    Fills counts (words in each span) and extents (start and end of each word), which needs a row
+    for each byte and SPARE_ROWS. A query leaves out single characters where it has their pairs.
     """
-    edges = np.empty(bounds[-1] - bounds[0] + 128, np.int64)
-    found = 0
+    edges, found = extents.reshape(extents.size), 0
     for span in range(bounds.size - 1):
         low, high, before = bounds[span], bounds[span + 1], found
-        edge_count, is_ascii = _find_runs(data, low, high, edges)
-        for run in range(edge_count >> 1):
-            start, end = edges[unsigned(2 * run)], edges[unsigned(2 * run + 1)]
-            if is_ascii or _all_ascii(data, start, end):
-                end = _word_end(data, start, end, low, high)
-                extents[unsigned(found), 0], extents[unsigned(found), 1] = start, end
-                found += end > start
+        at = low
+        while at < high:
+            size, changes, wide, has_signs = _next_block(data, at, high)
+            if not size:
+                size = _unbroken_bytes(data, at, high)
+                found = _split(data, at, at + size, low, high, classes, is_query, extents, found)
+            elif not (wide or has_signs):
+                _write_edges(at, changes, edges, 2 * found)
+                found += count_ones(changes) >> 1
             else:
-                found = _split_run(data, start, end, low, high, classes, is_query, extents, found)
+                while changes:
+                    first, ends = changes & ~(changes - ONE), changes & changes - ONE
+                    start, end = at + trailing_zeros(first), at + trailing_zeros(ends)
+                    if wide & ~(first - ONE) & (ends ^ ends - ONE):
+                        found = _split(
+                            data, start, end, low, high, classes, is_query, extents, found
+                        )
+                    else:
+                        found = _add_word(data, start, end, low, high, extents, found)
+                    changes = ends & ends - ONE
+            at += size
         counts[span] = found - before
     return found
 
 
 @inline
-def _find_runs(data: Array, low: int, high: int, edges: Array) -> tuple[int, bool]:
-    """Note where runs of letters, digits and non-ASCII bytes start and end, 64 bytes at a time."""
-    count, carry, non_ascii = 0, np.uint64(0), np.uint64(0)
-    for first in range(low, high + 1, 64):
-        inside = wide = np.uint64(0)
-        if first + 64 <= high:
-            address = signed(data.ctypes.data) + first
-            wide = bytes_between(address, 128, 255)
-            inside = bytes_between(address, 48, 57) | wide
-            inside |= bytes_between(address, 65, 90) | bytes_between(address, 97, 122)
-        else:
-            for at in range(first, high):
-                inside |= np.uint64(IN_RUN[data[unsigned(at)]]) << np.uint64(at - first)
-                wide |= np.uint64(data[unsigned(at)] >> 7)
-        changes, carry = inside ^ (inside << np.uint64(1) | carry), inside >> np.uint64(63)
-        non_ascii |= wide
-        after = count + count_ones(changes)
-        while changes:  # eight at a time, since the loop's end is what a processor mispredicts
-            for _ in range(8):
-                edges[unsigned(count)] = first + trailing_zeros(changes)
-                changes &= changes - np.uint64(1)
-                count += 1
-        count = after
-    return count, not non_ascii
+def _next_block(data: Array, at: int, high: int) -> tuple[int, np.uint64, np.uint64, bool]:
+    """Look at the next 64 bytes at once, and take them up to the last that breaks any word.
+
+    Returns how many that are; a bit for each where a run of letters, digits and non-ASCII bytes
+    starts or ends; a bit for each non-ASCII byte; and whether a run ends at a sign.
+    """
+    if at + BLOCK > data.size:
+        return 0, np.uint64(0), np.uint64(0), False
+    address = signed(data.ctypes.data) + at
+    wide = bytes_between(address, 128, 255)
+    inside = wide | bytes_between(address, ord("0"), ord("9"))
+    inside |= bytes_between(address, ord("A"), ord("Z"))
+    inside |= bytes_between(address, ord("a"), ord("z"))
+    signs = bytes_between(address, PLUS, PLUS) | bytes_between(address, HASH, HASH)
+    signs |= bytes_between(address, APOSTROPHE, APOSTROPHE)
+    size = high - at if high - at < BLOCK else bit_length(~(inside | signs))
+    inside &= ~np.uint64(0) >> np.uint64(BLOCK - max(size, 1))
+    changes = inside ^ inside << ONE
+    return size, changes, wide & inside, changes & signs != 0
 
 
 @inline
-def _all_ascii(data: Array, start: int, end: int) -> bool:
-    seen = 0
-    for at in range(start, end):
-        seen |= data[np.uint64(at)]
-    return seen < 128
+def _unbroken_bytes(data: Array, at: int, high: int) -> int:
+    """How many bytes there are up to and with the next that breaks any word."""
+    for end in range(at, high):
+        byte = data[unsigned(end)]
+        if not (IN_RUN[byte] or byte == PLUS or byte == HASH or byte == APOSTROPHE):
+            return end + 1 - at
+    return high - at
 
 
 @inline
-def _word_end(data: Array, start: int, end: int, low: int, high: int) -> int:
-    """Where a word ends: after the signs of C++ and C#; at its start for the s of miller's."""
-    before, after = data[unsigned(max(start - 1, low))], data[unsigned(min(end, high - 1))]
-    if not (IS_SIGN[before] | IS_SIGN[after]) * (end - start == 1):  # one branch, seldom taken
-        return min(end, start + MAX_WORD_BYTES)
+def _write_edges(at: int, changes: np.uint64, edges: Array, count: int) -> None:
+    while changes:  # many at a time, since the loop's end is what a processor mispredicts
+        for _ in range(2 * SPARE_ROWS):
+            edges[unsigned(count)] = at + trailing_zeros(changes)
+            changes &= changes - ONE
+            count += 1
+
+
+@inline
+def _add_word(
+    data: Array, start: int, end: int, low: int, high: int, extents: Array, found: int
+) -> int:
+    if end - start == 1:
+        end = _letter_end(data, start, end, low, high)
+    elif end - start > MAX_WORD_BYTES:
+        end = start + MAX_WORD_BYTES
+        while data[end] & 0xC0 == 0x80 and end > start:  # never cut inside a character
+            end -= 1
+    extents[unsigned(found), 0], extents[unsigned(found), 1] = start, end
+    return found + (end > start)
+
+
+@inline
+def _letter_end(data: Array, start: int, end: int, low: int, high: int) -> int:
+    """Where a word of one letter ends: after the signs of C++ and C#; at once for miller's s."""
     if data[start] | ASCII_CASE == LOWER_S:
         if start - 2 >= low and data[start - 1] == APOSTROPHE and IN_RUN[data[start - 2]]:
             return start
@@ -113,7 +144,7 @@ def _word_end(data: Array, start: int, end: int, low: int, high: int) -> int:
 
 
 @kernel
-def _split_run(
+def _split(
     data: Array,
     at: int,
     end: int,
@@ -124,7 +155,7 @@ def _split_run(
     extents: Array,
     found: int,
 ) -> int:
-    """Split a run that is not all ASCII by the class of each character."""
+    """Find the words of some bytes by the class of each character."""
     previous = -1  # where the unspaced character just before this one starts
     while at < end:
         start = at
@@ -143,11 +174,7 @@ def _split_run(
                 extents[found, 0], extents[found, 1] = start, at
                 found += 1
         elif kind == LETTER:
-            stop = _word_end(data, start, at, low, high)
-            while stop < at and data[stop] & 0xC0 == 0x80:  # never cut inside a character
-                stop -= 1
-            extents[found, 0], extents[found, 1] = start, stop
-            found += stop > start
+            found = _add_word(data, start, at, low, high, extents, found)
         previous = start if kind == UNSPACED else -1
     return found
 
