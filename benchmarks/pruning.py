@@ -7,7 +7,6 @@ import webmill
 from benchmarks import corpus
 from benchmarks.report import Row, note
 from webmill import evaluate
-from webmill.api.inspect.codecs import list_files
 
 COLLECTIONS = ("cranfield", "cisi", "cacm", "scifact")
 PAPERS_SHARE = 0.4  # "60% smaller"
@@ -33,6 +32,6 @@ def measure(data: Path, keep: float) -> tuple[int, float]:
     with corpus.scratch() as folder:
         store = folder / "store"
         webmill.run(data / "docs.jsonl.gz", store, only="index", settings={"postings.keep": keep})
-        size = sum(Path(file).stat().st_size for file in list_files("postings", store))
+        size = sum(Path(file).stat().st_size for file in webmill.open(store).files("postings"))
         result = evaluate(data / "qrels.txt", data / "queries.tsv", store, models="bm25")
         return size, result.summary["value"][0].as_py()

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from webmill.arrays import find_sorted
+from webmill.arrays import numbers, whole
 from webmill.engine import Job, Plan, Run, Step, Task
 from webmill.errors import UsageError
 from webmill.graph.tables import LINKS
@@ -26,7 +27,8 @@ def internal_links(links: pa.Table, task: Task) -> pa.Table:
 def index_segment(links: pa.Table, task: Task) -> pa.Table:
     pages = task.read(ADDRESSES)
     addresses = whole_spans(address_words(pages), np.arange(len(pages)), Field.URL)
-    anchors = whole_spans(links["anchor"], find_sorted(links["target"], pages["id"]), Field.ANCHOR)
+    targets = numbers(pc.index_in(links["target"], whole(pages["id"]))).astype(np.int64)
+    anchors = whole_spans(links["anchor"], targets, Field.ANCHOR)
     segment = analyse_segment(pages, [addresses, anchors], task.settings(TextSettings))
     task.emit(ANCHOR_LENGTHS, segment.lengths())
     settings = task.settings(PostingsSettings)

@@ -8,7 +8,7 @@ from webmill.index.invert import build_postings
 from webmill.index.pruning import prune
 from webmill.index.settings import PostingsSettings
 from webmill.index.spans import analyse_pages
-from webmill.index.tables import LENGTHS, PAGE_TEXT, POSTINGS
+from webmill.index.tables import LENGTHS, PAGE_TEXT, POSTINGS, SPELLINGS
 from webmill.text.settings import TextSettings
 
 
@@ -18,12 +18,14 @@ def index_segment(pages: pa.Table, task: Task) -> pa.Table:
     segment = analyse_pages(pages, task.settings(TextSettings), with_extents=settings.is_pruned)
     task.count("tokens", len(segment.tokens.spelling))
     task.emit(LENGTHS, segment.lengths())
-    if pruned := prune(segment, settings) if settings.is_pruned else None:
+    task.emit(SPELLINGS, segment.spellings())
+    pruned = prune(segment, settings) if settings.is_pruned else None
+    if pruned:
         task.count("tokens pruned", (~pruned.is_kept).sum())
     return build_postings(segment, settings, codec, pruned)
 
 
-INDEX = Step("index", reads=PAGE_TEXT, reduce=index_segment, writes=[POSTINGS, LENGTHS])
+INDEX = Step("index", reads=PAGE_TEXT, reduce=index_segment, writes=[POSTINGS, LENGTHS, SPELLINGS])
 
 
 def plan(run: Run) -> Plan:

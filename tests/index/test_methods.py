@@ -9,7 +9,6 @@ import pytest
 import webmill
 from tests.support import ROOT, build, cli, found
 from webmill import plugins
-from webmill.api.inspect.codecs import compare_codecs, list_files
 from webmill.errors import UsageError
 from webmill.index.codecs.registry import BUILT_IN, FILES_VARIABLE, find_codec
 
@@ -34,7 +33,7 @@ def test_a_codec_from_a_file_gives_the_same_hits_and_runs_only_where_it_is_liste
     monkeypatch.setenv(FILES_VARIABLE, str(OWN_CODEC))
     own, queries = index(tmp_path / "store", codec="own_codec"), [*QUERIES, '"tide mill"']
     assert own.search_many(queries, 20) == webmill.open(usual).search_many(queries, 20)
-    *others, row = compare_codecs(tmp_path / "store")
+    *others, row = own.codecs()
     assert (row["codec"], row["in_use"], row["position_bits"]) == ("own_codec", True, 32)
     assert not any(other["in_use"] for other in others)
     monkeypatch.delenv(FILES_VARIABLE)
@@ -62,6 +61,15 @@ def test_a_pruned_index_is_smaller_and_never_scores_a_page_higher(usual, tmp_pat
     )
     assert len(kept) < len(every)
     assert max(score / every[hit] for hit, score in kept.items()) == pytest.approx(1)
+
+
+def test_terms_are_the_same_from_postings_as_from_the_text(tmp_path):
+    whole = build(SITE, tmp_path / "store", only="terms", workers=1)
+    tables = {name: whole.table(name) for name in ("terms", "vocabulary")}
+    words = {row["term"]: row["word"] for row in tables["vocabulary"].to_pylist()}
+    assert (words["water"], words["machineri"]) == ("water", "machinery")
+    pruned = build(SITE, tmp_path / "store", only="terms", settings={"postings.keep": 0.3})
+    assert {name: pruned.table(name) for name in tables} == tables
 
 
 def test_a_codec_from_an_installed_package(tmp_path, monkeypatch):
@@ -104,6 +112,6 @@ def test_inspect_codecs_reports_the_size_that_the_index_has(usual):
 
 
 def test_inspect_lists_a_tables_files(usual):
-    assert list_files("pages", usual) == list(map(str, usual.glob("data/pages/*.parquet")))
+    assert webmill.open(usual).files("pages") == list(map(str, usual.glob("data/pages/*.parquet")))
     done = cli("inspect", "codec", "-s", usual)
     assert (done.returncode, "did you mean codecs?" in done.stderr) == (2, True)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.index.indexing import plain, postings_of, read_back, segment_of
 from webmill.errors import UsageError
+from webmill.index import occurrences
 from webmill.index.codecs.registry import BUILT_IN
 from webmill.index.decode import DamagedPostingsError, Decoder
 from webmill.index.forward import count_terms
@@ -81,10 +82,23 @@ def test_lengths_and_the_forward_index_agree_with_a_naive_indexer(seed):
     assert np.array_equal(np.transpose(segment.lengths().columns[2:]), lengths)
 
 
+def test_a_term_is_shown_in_its_commonest_spelling_or_else_its_first():
+    _, vocabulary = count_terms(segment_of(plain("ÉTÉ ete ÉTÉ", "Crème creme ba")))
+    assert vocabulary["word"].to_pylist() == ["ba", "crème", "été"]
+    assert vocabulary["count"].to_pylist() == [1, 2, 3]
+
+
+def test_a_segment_too_large_for_narrow_occurrences_gives_the_same_postings(monkeypatch):
+    expected = postings_of(segment := segment_of(random_pages(3)))
+    monkeypatch.setattr(occurrences, "NARROW_PLACES", 0)
+    assert postings_of(segment) == expected
+
+
 @pytest.mark.parametrize("keep", [1, 0.5])
 @pytest.mark.parametrize("level", LEVELS)
 def test_pages_without_words_give_no_postings(level, keep):
-    rows = postings_of(segment_of(plain("", " - ")), level=level, keep=keep)
+    rows = postings_of(segment := segment_of(plain("", " - ")), level=level, keep=keep)
+    assert count_terms(segment)[0]["terms"].to_pylist() == [[], []]
     assert read_back(rows, 2, level=level, keep=keep) == {}
 
 

@@ -2,11 +2,14 @@ import re
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from webmill.table import STRING
 from webmill.text.analyser import stem_spans, terms_of, tokenise_texts
+from webmill.text.ordering import number_in_order
 
 
 def words_of(*texts, **options):
@@ -26,6 +29,30 @@ def test_words_are_the_runs_of_letters_and_digits(texts):
     expected = [re.findall(r"[^\W_]+", text.lower()) for text in texts]
     cut = [[word.encode()[:128].decode(errors="ignore") for word in text] for text in expected]
     assert words_of(*texts) == cut
+
+
+PIECES = ["a", "s", "C", "7", "word", "é", "\u0301", "灯", "+", "++", "#", "'", "’", "_", "x" * 70]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=40))
+def test_words_do_not_depend_on_where_blocks_begin(chunks):
+    """A short text is read by characters, and a long one by blocks."""
+    expected = [word for chunk in chunks for word in words_of(chunk)[0]]
+    assert words_of(text := " ".join(chunks), text, "." * 64) == [expected, expected, []]
+
+
+@pytest.mark.parametrize("between", [" ", "-"])
+def test_a_long_text_is_cut_into_batches_between_words(between):
+    words = [f"w{n}" for n in range(40_000)]
+    texts = ["", between.join(words), "", "one", between.join(words[:9000]), ""]
+    assert words_of(*texts) == [[], words, [], ["one"], words[:9000], []]
+
+
+@given(st.lists(st.text("ab\x01é", max_size=12)))
+def test_words_are_numbered_in_byte_order(words):
+    codes, distinct = number_in_order(pa.array(words, STRING))
+    assert distinct.to_pylist() == sorted(set(words), key=str.encode)
+    assert distinct.take(codes).to_pylist() == words
 
 
 def test_many_long_and_similar_spellings_stay_apart():

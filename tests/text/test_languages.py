@@ -1,6 +1,9 @@
+import pyarrow as pa
 import pytest
 
 from tests.support import build, found, write_jsonl
+from webmill.table import STRING
+from webmill.text.languages import languages_of
 
 PAGES = {
     "english": "The old houses of the town stand close to the river, and the gates are open.",
@@ -24,6 +27,14 @@ def collection(tmp_path_factory):
 def test_a_language_is_declared_or_detected(collection):
     languages = collection.sql("select language from pages order by id")["language"].to_pylist()
     assert languages == ["zh", "es", "en", "fr", "de", "ja", "ru", "th"]
+
+
+def test_an_english_title_does_not_make_a_text_english():
+    texts = [
+        "The Voice is een programma dat elke week op de televisie wordt uitgezonden voor kinderen.",
+        "Mijn zus heeft The Lord of the Rings gelezen, en zij vindt dat het een heel mooi boek is.",
+    ]
+    assert languages_of(pa.array(texts, STRING), pa.nulls(2, STRING)).to_pylist() == ["nl", "nl"]
 
 
 @pytest.mark.parametrize(

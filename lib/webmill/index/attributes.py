@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import flatten, numbers, owners
+from webmill.arrays import distinct_rows, flatten, numbers, owners
 from webmill.errors import WebmillError
 from webmill.index.tables import PAGES
 from webmill.table import STRING
@@ -48,9 +48,8 @@ def attribute(name: str, value: Any) -> dict[str, str]:
 
 def kinds_in(attributes: pa.ChunkedArray) -> list[str]:
     """The distinct kind:name pairs among some pages' attributes."""
-    flat = flatten(attributes)[0]
-    pairs = pa.Table.from_struct_array(flat).group_by(["kind", "name"], use_threads=False)
-    return [f"{pair['kind']}:{pair['name']}" for pair in pairs.aggregate([]).to_pylist()]
+    pairs = pa.Table.from_struct_array(flatten(attributes)[0]).select(["kind", "name"])
+    return [f"{pair['kind']}:{pair['name']}" for pair in distinct_rows(pairs).to_pylist()]
 
 
 def column_kinds(pairs: Iterable[str]) -> dict[str, str]:
@@ -66,13 +65,13 @@ def column_kinds(pairs: Iterable[str]) -> dict[str, str]:
 
 def as_columns(attributes: pa.ChunkedArray, kinds: dict[str, str]) -> dict[str, pa.Array]:
     flat, offsets = flatten(attributes)
-    pages, columns = owners(offsets), {}
-    for name, kind in kinds.items():
-        rows = np.full(len(attributes), -1)
-        ours = np.flatnonzero(numbers(pc.equal(flat.field("name"), name)))
-        rows[pages[ours]] = ours
-        columns[name] = flat.field("value").take(pa.array(rows, mask=rows < 0)).cast(TYPES[kind])
-    return columns
+    columns = numbers(pc.index_in(flat.field("name"), pa.array(list(kinds), STRING)))
+    cells = np.full((len(kinds), len(attributes)), -1, np.int32)
+    cells[columns, owners(offsets)] = np.arange(len(flat))
+    return {
+        name: flat.field("value").take(pa.array(rows, mask=rows < 0)).cast(TYPES[kind])
+        for (name, kind), rows in zip(kinds.items(), cells, strict=True)
+    }
 
 
 def _widest(kinds: set[str]) -> str:

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import types
-from numba.extending import intrinsic
 
 from webmill.index.codecs.codec import ROOM_PER_VALUE, Codec
 from webmill.index.packing import CORRUPT, pack, packed_size_bound, unpack
-from webmill.kernel import WORD, Array, inline, kernel, operation
+from webmill.kernel import WORD, Array, inline, intrinsic, kernel, operation
 
 
 def encoder_of(codec: Codec | None) -> int | None:
@@ -45,8 +43,10 @@ def decode_lists(codec: Codec | None, at: Array, ends: Array, offsets: Array) ->
     return values
 
 
-def _typed_bytes_at(_: Any, address: Any, size: Any) -> Any:
+@intrinsic
+def _bytes_at(_: Any, address: Any, size: Any) -> Any:
     """numba.carray, for helpers that count no references."""
+    from numba.core import types
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(signature.return_type)(context, builder)
@@ -59,10 +59,7 @@ def _typed_bytes_at(_: Any, address: Any, size: Any) -> Any:
     return types.uint8[::1](types.int64, types.int64), generate
 
 
-_bytes_at: Any = intrinsic(_typed_bytes_at)
-
-
-@operation(types.int64)
+@operation("int64")
 def _call(builder: Any, address: Any, *arrays: Any) -> Any:
     function = ir.FunctionType(WORD, [array.type for array in arrays])
     return builder.call(builder.inttoptr(address, function.as_pointer()), arrays)

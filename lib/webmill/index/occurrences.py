@@ -10,9 +10,8 @@ import numpy as np
 
 from webmill.arrays import offsets_of, owners
 from webmill.index.spans import Segment
-from webmill.kernel import Array, kernel, signed, unsigned
+from webmill.kernel import Array, kernel, prefetch, unsigned
 from webmill.text.fields import Field
-from webmill.text.prefetch import prefetch
 
 FIELD_BITS, STRETCH_BITS = 3, 6
 FIELD_MASK = (1 << FIELD_BITS) - 1
@@ -72,12 +71,12 @@ def _sort_by_term(
     spelling: Array, term_of: Array, spans: Array, leaders: Array, cursors: Array, values: Array
 ) -> None:
     """A counting sort, given the value of each span's first token and where each term's start."""
-    width = values.itemsize
+    width = unsigned(values.itemsize)
     for span in range(len(spans)):
         value = leaders[span]
         for token in range(np.uint64(spans[span, 0]), np.uint64(spans[span, 1])):
             term = unsigned(term_of[unsigned(spelling[token])])
             at = unsigned(cursors[term])
             values[at], cursors[term] = value, at + unsigned(1)
-            prefetch(signed(values.ctypes.data) + signed(at) * width + CACHE_LINE)
+            prefetch(values.ctypes.data + at * width + unsigned(CACHE_LINE))
             value += 1 << FIELD_BITS

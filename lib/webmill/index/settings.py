@@ -10,7 +10,7 @@ from webmill.section import MB, Section
 class IndexSettings(Section):
     heading = "index"
 
-    segment_bytes: int = Field(64 * MB, ge=1)
+    segment_bytes: int = Field(default=64 * MB, ge=1)
     """A segment with more text and links than about this is split in two."""
 
 
@@ -21,11 +21,11 @@ class PostingsSettings(Section):
     """How lists are coded: packed, vbyte, gamma, delta, golomb, intervals, or one of your own."""
     level: Literal["word", "block", "record"] = "word"
     """What is kept of where a term stands in a page: each position, each block, or nothing."""
-    block_words: int = Field(64, ge=1, le=1 << 20)
+    block_words: int = Field(default=64, ge=1, le=1 << 20)
     """The words in a block, at block level."""
-    keep: float = Field(1.0, gt=0, le=1)
+    keep: float = Field(default=1.0, gt=0, le=1)
     """Below 1, prune: index only the best sentences of a page, up to this share of its words."""
-    significance: float = Field(0.7, ge=0, le=1)
+    significance: float = Field(default=0.7, ge=0, le=1)
     """In pruning, a term speaks for a page where it scores this share of its tenth best score."""
 
     @property

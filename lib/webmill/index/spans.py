@@ -49,6 +49,15 @@ class Segment:
         uses = np.bincount(self.term_of_spelling, self.tokens.uses, len(self.terms))
         return uses.astype(np.int64)
 
+    def spellings(self) -> pa.Table:
+        """The commonest spelling of each term, or null where that is the term itself."""
+        uses, count = self.tokens.uses, len(self.tokens.uses)
+        best = np.zeros(len(self.terms), np.int64)
+        used = np.flatnonzero(uses)
+        np.maximum.at(best, self.term_of_spelling[used], uses[used] * count - used)  # or the first
+        words = self.tokens.strings.take(-best % max(count, 1))
+        return pa.table({"word": pc.if_else(pc.equal(words, self.terms), None, words)})
+
     def lengths(self) -> pa.Table:
         """The tokens in each field of each page."""
         first, end, page, field = self.spans.T
@@ -117,4 +126,5 @@ def main_text(pages: pa.Table) -> Column:
     data, bounds = buffers(spans.texts.filter(kept))
     page_bounds = bounds[offsets_of(np.bincount(spans.pages[kept], minlength=len(pages)))]
     texts = pc.ascii_rtrim(from_buffers(data, page_bounds), "\n")
-    return pc.if_else(has_template, texts, pa.scalar(None, STRING))
+    valid = pa.array(has_template).buffers()[1]
+    return pa.Array.from_buffers(STRING, len(texts), [valid, *texts.buffers()[1:]])

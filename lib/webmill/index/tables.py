@@ -71,6 +71,9 @@ TERMS = Table(
     repetitive=("terms", "counts", "main_counts", "weights"),
 )
 
+SPELLINGS = Table("spellings", {"word": STRING}, internal=True)
+"""For each row of `postings`, its term's commonest spelling, or null if that is the term."""
+
 VOCABULARY = Table(
     "vocabulary",
     {"term": STRING, "word": STRING, "df": pa.int64(), "main_df": pa.int64(), "count": pa.int64()},

@@ -61,7 +61,7 @@ def tokenise(
         spellings.number(extents[:found], spelling[total:])
         total += found
         if with_extents:
-            kept_extents.append(extents[:found])
+            kept_extents.append(extents[:found].copy())
     offsets = offsets_of(counts)[pieces.searchsorted(bounds)]
     strings, uses = spellings.strings(), spellings.uses()
     return Tokens(spelling[:total], offsets, strings, uses, np.concatenate(kept_extents))
@@ -137,5 +137,6 @@ def _in_batches(data: Array, bounds: Array) -> tuple[Array, list[int]]:
 
 
 def _next_space(data: Array, start: int, end: int) -> int:
+    """Or the end of the span, if there is none near."""
     space = SPACE.search(data.data, start, min(end, start + BATCH_BYTES))
     return space.start() if space else end

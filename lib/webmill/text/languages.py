@@ -15,7 +15,8 @@ from webmill.table import STRING
 from webmill.text.settings import TextSettings
 
 SAMPLE_BYTES = 1024
-ENGLISH = r"(?s)\b[Tt]he\b.*\b(the|and|of|to|is)\b"
+# Other languages quote English titles, and have words such as "is" and "of" themselves.
+ENGLISH = r"(?s)\bthe\b.*\b(the|and|that|with|this|from)\b"
 OTHER_LETTER = r"[^\x00-\x7f\PL]"
 PROSE = r"(( [A-Z][a-z]+)? [a-z]+,?){6}"  # German nouns have capitals
 CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # where they are not ISO 639-1's

@@ -12,10 +12,10 @@ from webmill.kernel import (
     kernel,
     load_up_to,
     load_word,
+    prefetch,
     signed,
     unsigned,
 )
-from webmill.text.prefetch import prefetch
 
 # A slot of the table. HEAD and TAIL are a word's first 16 bytes, which is all of most words, so
 # that a lookup touches one cache line. A longer word has a hash for its TAIL.

@@ -24,6 +24,7 @@ QUOTE_LEAD, QUOTE_MIDDLE, QUOTE_END = "’".encode()
 ASCII_CASE = 0x20
 MAX_WORD_BYTES = 128  # a longer word is known by its beginning
 IN_RUN = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)], np.uint8)
+IS_UNBROKEN = IN_RUN | np.isin(np.arange(256), [PLUS, HASH, APOSTROPHE])
 BLOCK = 64  # the bytes that are looked at at once
 SPARE_ROWS = 6  # extents are written this many at a time, whether there are as many words or not
 ONE = np.uint64(1)
@@ -52,15 +53,16 @@ def find_words(
                 found += count_ones(changes) >> 1
             else:
                 while changes:
-                    first, ends = changes & ~(changes - ONE), changes & changes - ONE
-                    start, end = at + trailing_zeros(first), at + trailing_zeros(ends)
-                    if wide & ~(first - ONE) & (ends ^ ends - ONE):
+                    start, changes = trailing_zeros(changes), changes & changes - ONE
+                    end, changes = trailing_zeros(changes), changes & changes - ONE
+                    is_wide = trailing_zeros(wide >> np.uint64(start)) < end - start
+                    start, end = at + start, at + end
+                    if is_wide:
                         found = _split(
                             data, start, end, low, high, classes, is_query, extents, found
                         )
                     else:
                         found = _add_word(data, start, end, low, high, extents, found)
-                    changes = ends & ends - ONE
             at += size
         counts[span] = found - before
     return found
@@ -92,8 +94,7 @@ def _next_block(data: Array, at: int, high: int) -> tuple[int, np.uint64, np.uin
 def _unbroken_bytes(data: Array, at: int, high: int) -> int:
     """How many bytes there are up to and with the next that breaks any word."""
     for end in range(at, high):
-        byte = data[unsigned(end)]
-        if not (IN_RUN[byte] or byte == PLUS or byte == HASH or byte == APOSTROPHE):
+        if not IS_UNBROKEN[data[unsigned(end)]]:
             return end + 1 - at
     return high - at
 

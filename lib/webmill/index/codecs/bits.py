@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numba.core import types
 
 from webmill.kernel import Array, bit_length, inline, load_up_to, operation, signed
 
 WINDOW = 56  # eight bytes hold this many bits after any bit of the first
 
 
-@operation(types.uint64)
+@operation("uint64")
 def _swap_bytes(builder: Any, word: Any) -> Any:
     return builder.bswap(word)
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numba
-
 from webmill.kernel import Array
 
 ROOM_PER_VALUE = 16
@@ -37,6 +35,8 @@ class Codec:
 
 def _compile(function: Any, signature: str) -> Any:
     """A C function, whose address the kernels take: so they compile once for all codecs."""
+    import numba
+
     function = getattr(function, "py_func", function)
     if not function.__module__.startswith("webmill."):
         return numba.cfunc(signature, boundscheck=True)(function)

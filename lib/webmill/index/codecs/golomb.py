@@ -14,7 +14,7 @@ from webmill.index.codecs.bits import (
     put_unary,
 )
 from webmill.index.codecs.codec import MAX_VALUE, Codec
-from webmill.index.codecs.delta import get_delta, put_delta
+from webmill.index.codecs.elias import get_delta, put_delta
 from webmill.index.packing import CORRUPT
 from webmill.kernel import Array, bit_length, inline, signed
 

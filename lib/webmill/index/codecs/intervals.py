@@ -5,7 +5,7 @@
 
 from webmill.index.codecs.bits import in_bytes, is_past
 from webmill.index.codecs.codec import Codec
-from webmill.index.codecs.gamma import TOO_LARGE, get_gamma, put_gamma
+from webmill.index.codecs.elias import TOO_LARGE, get_gamma, put_gamma
 from webmill.index.packing import CORRUPT
 from webmill.kernel import Array, signed
 

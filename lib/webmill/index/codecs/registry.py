@@ -6,18 +6,24 @@ code. It is the reader who lists files, in an environment variable.
 
 import os
 from functools import cache
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from webmill import plugins
 from webmill.errors import UsageError, unknown
 from webmill.index.codecs.codec import MAX_VALUE, Codec
 from webmill.index.coding import decode_lists, encode_lists
 
-BUILT_IN = ("packed", "vbyte", "gamma", "delta", "golomb", "intervals")
+LOCATIONS = {
+    "vbyte": "vbyte:CODEC",
+    "gamma": "elias:GAMMA",
+    "delta": "elias:DELTA",
+    "golomb": "golomb:CODEC",
+    "intervals": "intervals:CODEC",
+}
+BUILT_IN = ("packed", *LOCATIONS)
 GROUP, FILES_VARIABLE = "webmill.codecs", "WEBMILL_CODECS"
 TRIALS = ([0], [MAX_VALUE], [0] * 300, [1 << bit for bit in range(32)], [3, 0, 0, 200] * 70)
 
@@ -57,7 +63,7 @@ def _files() -> dict[str, str]:
 def _load(name: str, source: str | None) -> Codec:
     codec: Codec | None
     if name in BUILT_IN:
-        codec = import_module(f"webmill.index.codecs.{name}").CODEC
+        codec = resolve_name(f"webmill.index.codecs.{LOCATIONS[name]}")
     elif source is None:
         codec = plugins.installed(GROUP)[name].load()
     else:
@@ -71,6 +77,8 @@ def _load(name: str, source: str | None) -> Codec:
 
 def _try_out(name: str, codec: Codec) -> None:
     """Refuse a codec that would write an index that cannot be read."""
+    from numba.core.errors import NumbaError
+
     for trial in TRIALS:
         values, offsets = np.array(trial, np.uint32), np.array([0, len(trial)])
         try:
