@@ -22,7 +22,7 @@ class _NoPandas:
 
 
 def hurry() -> None:
-    """Call this before the array libraries are imported."""
+    """The earlier in a process, the more it saves."""
     sys.meta_path.insert(0, _NoPandas)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package
     gc.set_threshold(IMPORTED_OBJECTS)

@@ -29,7 +29,8 @@ def count(kind):
 
 def counting_map(pool, function, calls, real_map=Pool.map):
     for result in real_map(pool, function, calls):
-        count("task")
+        if result:
+            count("task")
         yield result
 
 

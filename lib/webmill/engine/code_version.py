@@ -44,4 +44,6 @@ def _libraries() -> str:
     required = (line for line in metadata.requires("webmill") or () if ";" not in line)
     names = (re.split(r"[^\w.-]", line)[0] for line in required)
     first_found = (islice(metadata.distributions(name=name), 1) for name in names)
-    return " ".join(found.version for found in chain.from_iterable(first_found))
+    # Each text holds the version, which would take 40 ms to parse out.
+    texts = (found.read_text("METADATA") for found in chain.from_iterable(first_found))
+    return xxh3_64_hexdigest("".join(filter(None, texts)).encode())

@@ -188,6 +188,14 @@ class Job:
         self.resumes = resumes
         """A run that is broken off loses only the step under way. Counters alone steer the plan."""
 
+    @property
+    def inputs(self) -> set[str]:
+        """The names of the tables that it may read or add to, but for its own scratch tables."""
+        steps = self.steps.values()
+        used = {table.name for step in steps for table in (*step.inputs, *step.appends)}
+        own = {table.name for step in steps for table in step.writes if table.scratch}
+        return {table.name for table in self.reads} | (used - own)
+
     def _in_order(self, run: Run) -> Plan:
         for step in self.steps.values():  # noqa: UP028 (a view cannot be sent the counters)
             yield step

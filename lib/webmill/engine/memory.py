@@ -17,7 +17,7 @@ from webmill.store.parts import Part
 from webmill.store.snapshot import Snapshot
 
 
-class JobRecord(BaseModel):
+class JobRecord(BaseModel, defer_build=True):
     fingerprint: str | None
     needs: list[str] = []
     """The jobs that it comes after."""

@@ -18,7 +18,7 @@ class JobReference(NamedTuple):
     """The text of a user's file, which a cluster's workers could not read."""
 
 
-class TaskSpec(BaseModel):
+class TaskSpec(BaseModel, defer_build=True):
     store: str
     run: str
     job: JobReference
@@ -38,7 +38,7 @@ class TaskSpec(BaseModel):
     """Set by a runner whose reducers can map scratch files: rows may be shuffled as numbers."""
 
 
-class TaskResult(BaseModel):
+class TaskResult(BaseModel, defer_build=True):
     phase: Literal["map", "reduce"]
     number: int
     tables: dict[str, list[Part]] = {}
@@ -55,10 +55,18 @@ class Stage(NamedTuple):
     tasks: list[TaskSpec]
     reducers: list[TaskSpec]
 
+    @property
+    def size(self) -> int:
+        return len(self.tasks) + len(self.reducers)
+
 
 class Runner(Protocol):
-    def run(self, stage: Stage) -> Iterator[TaskResult]:
-        """Run every task of a stage, and yield one result for each, in any order."""
+    def run(self, stage: Stage) -> Iterator[TaskResult | None]:
+        """Run every task of a stage, and yield one result for each, in any order.
+
+        To run several stages at once, yield None before each wait, and wait only while none of
+        them has anything to yield. The driver gives the others their turns in between.
+        """
 
     def close(self) -> None:
         """Stop whatever still runs."""

@@ -6,10 +6,10 @@ from time import time
 
 from webmill.store.folder import Folder
 from webmill.store.integrity import fault_of
+from webmill.store.kept import NAMED_PART
 
 FOLDER = "runs/checkpoints"
 MAX_AGE_SECONDS = 12 * 3600  # the next night's run starts afresh
-PART_NAME = re.compile(r'"((?:data|runs)/[^"]+\.(?:parquet|arrow))"')
 STORED_PART = re.compile(r'\["(data/[^"]+)"(?:, ?\d+){3}, ?"([0-9a-f]{32})"\]')
 
 
@@ -44,7 +44,7 @@ class Checkpoints:
         self._folder.create_exclusively(f"{FOLDER}/{number}", text.encode())
 
     def part_names(self) -> set[str]:
-        return {name for text in self._texts().values() for name in PART_NAME.findall(text)}
+        return {name for text in self._texts().values() for name in NAMED_PART.findall(text)}
 
     def discard(self) -> None:
         self._folder.delete(f"{FOLDER}/request")  # first, so that a part of them is never used

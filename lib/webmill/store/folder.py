@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
@@ -12,9 +13,11 @@ from secrets import token_hex
 import pyarrow as pa
 
 from webmill.errors import UsageError, WebmillError
+from webmill.section import located
 from webmill.store.s3 import is_s3
 
 Location = str | os.PathLike[str]
+SYNCS_AT_ONCE = 16  # those that wait together share one flush of the disk
 DRAFT_NAME = re.compile(r"(.*/)?\.[0-9a-f]{8}\.draft")
 
 
@@ -36,7 +39,7 @@ class Folder:
     def __init__(self, location: Location) -> None:
         if re.match(r"[A-Za-z][\w+.-]*://", os.fspath(location)):
             raise UsageError(f"{location} is neither a folder nor s3://BUCKET/PREFIX")
-        self.location = str(Path(location).expanduser().resolve())
+        self.location = str(Path(located(os.fspath(location))).resolve())
 
     def __getnewargs__(self) -> tuple[str]:
         return (self.location,)
@@ -74,8 +77,9 @@ class Folder:
 
     def sync(self, names: Iterable[str]) -> None:
         """Make these files, and the folders that lead to them, survive a loss of power."""
-        for path in {above for file in map(Path, names) for above in (file, *file.parents)}:
-            _sync(self.location / path)
+        paths = {above for file in map(Path, names) for above in (file, *file.parents)}
+        with ThreadPoolExecutor(SYNCS_AT_ONCE) as pool:
+            list(pool.map(_sync, (self.location / path for path in paths)))
 
     def move(self, name: str, new_name: str) -> None:
         shutil.move(self.path(name), self._room_for(new_name))

@@ -1,15 +1,13 @@
 """Delete old snapshots, and the parts that only they held."""
 
-import re
 from typing import NamedTuple
 
 from webmill.store.checkpoints import Checkpoints
 from webmill.store.folder import Folder
 from webmill.store.kept import ROLL, unneeded, write_roll
+from webmill.store.parts import run_of
 from webmill.store.snapshot import manifest_name, snapshot_numbers
-from webmill.store.writer import RUN_NAME, Writer
-
-PART_NAME = re.compile(rf"data/[^/]+/{RUN_NAME.pattern}-\d{{5,}}-[0-9a-f]{{8}}\.parquet")
+from webmill.store.writer import Writer
 
 
 class Garbage(NamedTuple):
@@ -23,7 +21,7 @@ def find_garbage(folder: Folder, keep: int) -> Garbage:
     numbers, sizes = snapshot_numbers(folder), folder.sizes("data")
     checkpoints = Checkpoints(folder)
     spared = checkpoints.part_names() if checkpoints.recent_request() else set()
-    parts = set(filter(PART_NAME.fullmatch, sizes)) - spared
+    parts = set(filter(run_of, sizes)) - spared
     return Garbage(
         numbers[:-keep],
         {name: sizes[name] for name in sorted(unneeded(folder, parts, numbers[-keep:]))},

@@ -18,7 +18,10 @@ from webmill.table import STORE_MARKER
 
 ROLL = "data/.snapshots"
 """The numbers of the kept snapshots, by which a manifest that has gone missing is noticed."""
-NAMED_PART = re.compile(r'"(data/[^"]+)"')
+PENDING = "runs/pending"
+"""On S3, the manifests that are about to be created. A run that stalls just then loses its lease
+and may still commit, so the next holder must spare their parts."""
+NAMED_PART = re.compile(r'"((?:data|runs)/[^"]+\.(?:parquet|arrow))"')
 
 
 def is_store(folder: Folder) -> bool:
@@ -53,16 +56,19 @@ def kept_snapshots(folder: Folder) -> dict[int, Snapshot | None]:
 
 def unneeded(folder: Folder, names: Iterable[str], numbers: list[int]) -> set[str]:
     """The parts that none of these snapshots lists. A damaged manifest keeps what it mentions."""
-    left = set(names)
+    left = set(names).difference(*(_mentioned(folder, name) for name in folder.sizes(PENDING)))
     for number in reversed(numbers):
         if not left:
             break
         try:
             left -= read_snapshot(folder, number).part_names
         except DamagedManifestError:
-            text = folder.open(manifest_name(number)).read().decode(errors="replace")
-            left -= set(NAMED_PART.findall(text))
+            left.difference_update(_mentioned(folder, manifest_name(number)))
     return left
+
+
+def _mentioned(folder: Folder, name: str) -> list[str]:
+    return NAMED_PART.findall(folder.open(name).read().decode(errors="replace"))
 
 
 def read_roll(folder: Folder) -> list[int]:

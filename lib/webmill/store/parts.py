@@ -1,5 +1,6 @@
 """Write and read parts: the immutable files that a table is made of."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -15,6 +16,9 @@ from xxhash import xxh3_128_hexdigest
 from webmill.errors import WebmillError
 from webmill.store.folder import Folder
 from webmill.table import BYTES, STRING, Table
+
+RUN_NAME = re.compile(r"\d{8}T\d{6}[0-9a-f]{4}")
+STORED_NAME = re.compile(rf"data/[^/]+/({RUN_NAME.pattern})-\d{{5,}}-[0-9a-f]{{8}}\.parquet")
 
 
 class Part(NamedTuple):
@@ -45,6 +49,12 @@ def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.
         with folder.create(name) as file:
             file.write(content)
     return Part(name, partition, len(rows), rows.nbytes, digest)
+
+
+def run_of(name: str) -> str | None:
+    """The run that wrote a stored part; None for a file that webmill did not name."""
+    match = STORED_NAME.fullmatch(name)
+    return match[1] if match else None
 
 
 def read_parts(

@@ -1,7 +1,7 @@
 """Change a store: one writer at a time, and all of a run or none of it."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,16 +9,17 @@ from pathlib import Path
 from secrets import token_hex
 
 from webmill.errors import RunnerError, UsageError, WebmillError
+from webmill.section import MB
 from webmill.store import current
 from webmill.store.checkpoints import Checkpoints
 from webmill.store.folder import DRAFT_NAME, Folder
-from webmill.store.kept import is_store, kept_snapshots, read_roll, unneeded
+from webmill.store.kept import PENDING, is_store, kept_snapshots, read_roll, unneeded
+from webmill.store.parts import RUN_NAME, Part, run_of
 from webmill.store.room import lack_of_room
 from webmill.store.snapshot import Snapshot, manifest_name, newest_snapshot, snapshot_numbers
 from webmill.table import STORE_MARKER
 
 RUN_TIME = "%Y%m%dT%H%M%S"
-RUN_NAME = re.compile(r"\d{8}T\d{6}[0-9a-f]{4}")
 LITTER = {"lost+found", ".DS_Store"}
 """What systems put into a folder that its owner thinks of as empty."""
 
@@ -35,19 +36,36 @@ class Writer:
         """The snapshot that this run builds on."""
         self.checkpoints = Checkpoints(folder)
         self._newest, self._durable = newest, newest.part_names
+        self._chores = ThreadPoolExecutor(1)
+        self._syncs: list[Future[None]] = []
         self._last_number = max([0, *snapshot_numbers(folder), *read_roll(folder)])
 
     def start(self) -> None:
         """Call this before writing a part, so that a later run knows whose parts to clear away."""
         self.folder.create(f"runs/{self.run}/started").close()
 
+    def discard(self, names: Collection[str]) -> None:
+        """Delete scratch files in the background. What that misses, `settle` deletes."""
+        if names:
+            self._chores.submit(self.folder.delete, *names)
+
+    def sync_early(self, parts: Iterable[Part]) -> None:
+        """Start to make the large parts durable, so that the commit need not wait for them."""
+        if names := [part.name for part in parts if not part.is_scratch and part.size > MB]:
+            self._syncs.append(self._chores.submit(self.folder.sync, names))
+
     def commit(self, snapshot: Snapshot) -> Snapshot:
         """Publish a snapshot by creating the next manifest, once all its parts are durable."""
         snapshot = replace(snapshot, number=self._last_number + 1, run=self.run)
+        if self.folder.is_remote:
+            self.folder.replace(f"{PENDING}/{self.run}", snapshot.to_json().encode())
         if not self.folder.create_exclusively(*self._manifest_of(snapshot), durable=True):
             raise self._overtaken()
         self._newest, self._last_number = snapshot, snapshot.number
         self.checkpoints.discard()
+        # Their number is now taken, so those of stalled runs can no longer be committed.
+        if (pending := self.folder.sizes(PENDING)) and self.holds_lock():
+            self.folder.delete(*pending)
         return snapshot
 
     def rewrite(self, snapshot: Snapshot) -> None:
@@ -57,11 +75,11 @@ class Writer:
     def settle(self) -> None:
         """Remove what runs wrote and did not commit, and point `current` at the newest snapshot."""
         folder = self.folder
+        self._chores.submit(int).result()  # and so all before it
         if runs := list(filter(RUN_NAME.fullmatch, folder.names("runs"))):
             files = [*folder.sizes("data"), *folder.sizes("snapshots")]
             spared = self.checkpoints.part_names()
-            of_runs = re.compile(rf"data/[^/]+/({'|'.join(runs)})-[^/]+\.parquet")
-            parts = set(filter(of_runs.fullmatch, files))
+            parts = {name for name in files if run_of(name) in runs}
             abandoned = unneeded(folder, parts - spared, snapshot_numbers(folder))
             if self.holds_lock():
                 folder.delete(*abandoned, *filter(DRAFT_NAME.fullmatch, files))
@@ -81,6 +99,8 @@ class Writer:
             self.folder.delete_tree(f"runs/{run}")
 
     def _manifest_of(self, snapshot: Snapshot) -> tuple[str, bytes]:
+        for sync in self._syncs:  # the system tells of a failed write only once
+            sync.result()
         self.folder.sync(snapshot.part_names - self._durable)
         self._durable |= snapshot.part_names
         if not self.holds_lock():

@@ -6,7 +6,7 @@ from webmill.errors import WebmillError
 from webmill.store.room import lack_of_room
 
 
-def task_failure(error: Exception) -> WebmillError:
+def task_failure(error: BaseException) -> WebmillError:
     """One line that says what went wrong and where, with the traceback as a note."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     what = " ".join(f"{type(error).__name__}: {error}".split())

@@ -4,24 +4,25 @@ One fresh interpreter loads the libraries, which takes a second, and then forks 
 cost is paid once, the caller's threads are never forked, and its script needs no __main__ guard.
 """
 
-import gc
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from importlib import import_module
+from dataclasses import dataclass
+from math import ceil
 from multiprocessing.connection import Connection, Pipe, wait
+from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, cast
 
-from webmill import startup
 from webmill.errors import WebmillError
-from webmill.workers.failure import task_failure
 
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+FORKER = "webmill.workers.forker"
 WORKER_ENVIRONMENT = {
     # The pool is the parallelism.
     "OMP_NUM_THREADS": "1",
@@ -32,16 +33,31 @@ WORKER_ENVIRONMENT = {
 }
 
 
+@dataclass(eq=False)
+class Batch:
+    """The calls of one `map`."""
+
+    function: Callable[..., Any]
+    waiting: deque[tuple[Any, ...]]
+    answers: deque[tuple[Any, WebmillError | None]]
+
+
 class Pool:
     def __init__(self, size: int, module: str) -> None:
-        """Start workers that share what the `warm_up` function of a module loads."""
+        """Start workers that share what a module's `warm_up` loads.
+
+        That is a generator. Whenever it yields, the rest is left out if a call is waiting.
+        """
         self.folder = mkdtemp(prefix="webmill-")
         """For the workers' own files. It goes with them, even if the caller is killed."""
         pipes = [Pipe() for _ in range(size)]
         theirs = [end.fileno() for _, end in pipes]
         self._workers = [end for end, _ in pipes]
+        self._idle = self._workers[::-1]
+        self._busy: dict[Connection, Batch] = {}
+        self._batches: list[Batch] = []
         self._parent = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, module, self.folder, *map(str, theirs)],
+            [sys.executable, "-P", "-m", FORKER, module, self.folder, *map(str, theirs)],
             pass_fds=theirs,
             stdin=subprocess.PIPE,
             stdout=2,  # a job's print must not land among the results
@@ -52,22 +68,23 @@ class Pool:
             end.close()
 
     def map(self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
-        """Start the calls in order, and yield what they return as they end."""
-        waiting, idle = list(reversed(calls)), list(reversed(self._workers))
+        """Start the calls in order, and yield what they return as they end.
+
+        It yields None before it waits, so that the caller can attend to its other maps.
+        """
+        batch = Batch(function, deque(calls), deque())
+        self._batches.append(batch)
         try:
-            while waiting or len(idle) < len(self._workers):
-                while waiting and idle:
-                    idle.pop().send((function, waiting.pop()))
-                for worker in wait([worker for worker in self._workers if worker not in idle]):
-                    idle.append(cast(Connection, worker))
-                    value, error = idle[-1].recv()
-                    if error:
-                        raise error
-                    yield value
-        except (EOFError, OSError):  # the second, if it died in the middle of its answer
-            raise WebmillError(
-                "a worker process died, most likely for lack of memory: try fewer --workers"
-            ) from None
+            for _ in calls:
+                while not batch.answers:
+                    yield None
+                    self._await_an_answer()
+                value, error = batch.answers.popleft()
+                if error:
+                    raise error
+                yield value
+        finally:
+            self._batches.remove(batch)
 
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):  # macOS's word for a group of zombies
@@ -80,45 +97,30 @@ class Pool:
             worker.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _await_an_answer(self) -> None:
+        if any(batch.answers for batch in self._batches):
+            return
+        try:
+            # Narrow steps go first, since more wait behind them. Wide ones fill the gaps.
+            for batch in sorted(self._batches, key=lambda batch: len(batch.waiting)):
+                while batch.waiting and self._idle:
+                    worker = self._idle.pop()
+                    self._busy[worker] = batch
+                    worker.send((batch.function, batch.waiting.popleft()))
+            for worker in cast(list[Connection], wait(self._busy)):
+                self._busy.pop(worker).answers.append(worker.recv())
+                self._idle.append(worker)
+        except (EOFError, OSError):  # the second, if it died in the middle of its answer
+            raise WebmillError(
+                "a worker process died, most likely for lack of memory: try fewer --workers"
+            ) from None
+
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _serve(connection: Connection) -> None:
-    with suppress(EOFError, ConnectionError):
-        while True:
-            function, arguments = connection.recv()
-            try:
-                connection.send((function(*arguments), None))
-            except Exception as error:
-                connection.send((None, task_failure(error)))
-
-
-def _fork_workers(module: str, folder: str, descriptors: list[int]) -> None:
-    startup.hurry()
-    import_module(module).warm_up()
-    gc.freeze()
-    # Python counts the idle threads of native libraries, which see to a fork by themselves.
-    warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
-    workers = []
-    for descriptor in descriptors:
-        workers.append(os.fork())
-        if workers[-1] == 0:
-            for other in set(descriptors) - {descriptor}:
-                os.close(other)
-            _serve(Connection(descriptor))
-            os._exit(0)
-    for descriptor in descriptors:
-        os.close(descriptor)
-    # Standard input closes when the driver ends, even by SIGKILL. The workers must not outlive it.
-    sys.stdin.read()
-    for worker in workers:
-        os.kill(worker, signal.SIGKILL)
-        os.waitpid(worker, 0)
-    shutil.rmtree(folder, ignore_errors=True)
-    os.killpg(0, signal.SIGKILL)  # the pool's own group: whatever the workers started
-
-
-if __name__ == "__main__":
-    _fork_workers(sys.argv[1], sys.argv[2], [int(descriptor) for descriptor in sys.argv[3:]])
+    """A container sees all of its host's cores, and a worker for each would exhaust its memory."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # there is no such file, or the quota is "max"
+        quota, period = map(int, CPU_QUOTA.read_text().split())
+        return min(cores, ceil(quota / period))
+    return cores

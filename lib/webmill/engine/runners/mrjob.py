@@ -24,19 +24,22 @@ NO_SPECULATION = {"mapreduce.map.speculative": "false", "mapreduce.reduce.specul
 
 
 class MrjobRunner:
-    """mrjob gets a process of its own, since it forks and changes the folder and the streams."""
+    """mrjob gets processes of its own, since it forks and changes the folder and the streams."""
 
     def __init__(self, workers: int, settings: Mapping[str, Any]) -> None:
         self._workers, self._settings = workers, MrjobSettings(**settings["mrjob"])
-        self._pool = Pool(1, __name__)
+        # Each process runs one step at a time. mrjob's local runner uses all the cores for one.
+        self._pool = Pool(1 if self._settings.runner == "local" else workers, __name__)
 
-    def run(self, stage: Stage) -> Iterator[TaskResult]:
+    def run(self, stage: Stage) -> Iterator[TaskResult | None]:
         waves = Waves.of(stage)
         with TemporaryDirectory(dir=self._pool.folder) as folder:
             for number, line in enumerate(waves.first):  # a file each, and so a mapper each
                 Path(folder, f"{number}.task").write_text(f"{json.dumps(line)}\n")
             call = ([*self._options(waves.partitions), folder],)
-            [outcome] = self._pool.map(run_step, [call])
+            for outcome in self._pool.map(run_step, [call]):
+                if outcome is None:
+                    yield None
         if isinstance(outcome, WebmillError):
             raise outcome
         # Map tasks come first, since their faults may have caused those of the reducers.

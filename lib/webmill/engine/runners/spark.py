@@ -38,7 +38,7 @@ class SparkRunner:
         self._package: dict[str, Any] = {}
         self._held = ExitStack()
 
-    def run(self, stage: Stage) -> Iterator[TaskResult]:
+    def run(self, stage: Stage) -> Iterator[TaskResult | None]:
         """Results come back in an accumulator, so each arrives as soon as its task ends."""
         specs, seen = [*stage.tasks, *stage.reducers], set()
         title = f"{specs[0].job.name}: {specs[0].step}"
@@ -56,6 +56,8 @@ class SparkRunner:
                     if (result.phase, result.number) not in seen:
                         seen.add((result.phase, result.number))
                         yield result
+                if len(seen) < len(specs):
+                    yield None
         if len(seen) != len(specs):
             raise WebmillError(f"Spark lost the results of {title}: run the command again")
 

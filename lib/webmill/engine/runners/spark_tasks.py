@@ -17,6 +17,7 @@ def prepare(label: dict[str, Any], code: Any) -> str | None:
     if RECORDS not in sys.modules:
         if fault := shipping.install(label, lambda: code.value):
             return fault
+        import_module("webmill.startup").hurry()
         import_module(RECORDS)
     return None
 

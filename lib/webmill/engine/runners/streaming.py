@@ -16,6 +16,7 @@ from mrjob.protocol import StandardJSONProtocol
 from mrjob.step import MRStep
 
 from webmill.engine.runners import records
+from webmill.startup import hurry
 
 Line = tuple[int, Any]
 """(partition, (map task, offset, part of a chunk in base64)), or (RESULTS, a result as JSON)."""
@@ -82,6 +83,7 @@ class StreamingStage(MRJob):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
+    hurry()
     # What C code or a child process prints must not land among the records either.
     sys.stdout = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
