@@ -17,7 +17,7 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
-NOTICE = "Compiling webmill's inner loops. This happens once after an install."
+NOTICE = "Compiling this command's inner loops. They are kept for next time."
 
 _has_told = mmap.mmap(-1, 1)  # shared with the workers that this process forks
 

@@ -7,9 +7,11 @@ from tests.aws import aws, bucket, keys  # noqa: F401
 from webmill.errors import UsageError, WebmillError
 from webmill.store import s3, s3_lease
 from webmill.store.folder import Folder
+from webmill.store.garbage import collect_garbage
+from webmill.store.parts import Part
 from webmill.store.s3_object import S3Object
 from webmill.store.snapshot import Snapshot, newest_snapshot
-from webmill.store.writer import writing
+from webmill.store.writer import holding, writing
 from webmill.table import STORE_MARKER
 
 AWKWARD = "a store+%41 é"
@@ -70,7 +72,7 @@ def test_a_second_writer_is_refused_until_the_first_ends(folder):
 
 def test_a_failed_first_run_leaves_nothing(folder):
     with writing(folder) as writer:
-        put(folder, f"data/pages/{writer.run}-00000-0.parquet")
+        put(folder, f"data/pages/{writer.run}-00000-0123abcd.parquet")
     assert folder.names("") == []
 
 
@@ -93,7 +95,7 @@ def test_a_killed_runs_lease_runs_out_and_its_parts_are_cleared(remote, monkeypa
     monkeypatch.setattr(s3_lease, "EXPIRY_SECONDS", 0.5)
     S3Object(remote.path(STORE_MARKER)).write(b"held", "killed", replacing=None)
     put(remote, "runs/20270101T000000abcd/started")
-    put(remote, "data/pages/20270101T000000abcd-00000-0.parquet")
+    put(remote, "data/pages/20270101T000000abcd-00000-0123abcd.parquet")
     put(remote, "data/pages/mine.parquet")
     with writing(remote) as writer:
         writer.commit(Snapshot())
@@ -107,12 +109,33 @@ def test_a_run_that_lost_its_lease_commits_and_deletes_nothing(remote, monkeypat
     stalled = writing(remote)
     late = stalled.__enter__()
     with writing(remote) as successor:
-        put(remote, part := f"data/pages/{successor.run}-00000-0.parquet")
+        put(remote, part := f"data/pages/{successor.run}-00000-0123abcd.parquet")
         with pytest.raises(WebmillError, match="took over"):
             late.commit(Snapshot())
         stalled.__exit__(None, None, None)
         assert part in remote.sizes("data")
         assert successor.commit(Snapshot()).number == 1
+
+
+def test_a_run_that_stalls_as_it_commits_keeps_its_parts(remote, monkeypatch):
+    monkeypatch.setattr(s3_lease, "RENEWAL_SECONDS", 1000)
+    monkeypatch.setattr(s3_lease, "EXPIRY_SECONDS", -2)
+    create = remote.create_exclusively
+
+    def stall_and_create(*arguments, **options):
+        with holding(Folder(remote.location)) as successor:
+            collect_garbage(successor, keep=1)
+        return create(*arguments, **options)
+
+    with writing(remote) as late:
+        put(remote, name := f"data/pages/{late.run}-00000-0123abcd.parquet")
+        monkeypatch.setattr(remote, "create_exclusively", stall_and_create)
+        late.commit(Snapshot(tables={"pages": [Part(name, 0, 1, 1, "digest")]}))
+    assert name in remote.sizes("data")
+    with writing(Folder(remote.location)) as next_night:
+        next_night.commit(Snapshot())
+        assert list(collect_garbage(next_night, keep=1).files) == [name]
+    assert remote.names("runs") == []
 
 
 @pytest.fixture

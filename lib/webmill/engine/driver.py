@@ -101,7 +101,7 @@ class Driver:
                 yield name, running
 
     def _new(self, name: str) -> RunningJob:
-        given = self._tables | {SKIPPED.name: []}
+        given: dict[str, list[Part]] = self._tables | {SKIPPED.name: []}
         return RunningJob(registry.locate(name), given, self._place)
 
     def _publish(self, running: RunningJob) -> None:

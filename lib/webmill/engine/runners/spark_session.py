@@ -47,9 +47,7 @@ def check_reachable(settings: SparkSettings) -> None:
         raise WebmillError(f"Spark needs Java, and there is none {where}: install Java 17 or later")
     master = settings.master or ""
     if master.startswith("spark://") and not any(map(_answers, _addresses(master))):
-        raise WebmillError(
-            f"no Spark master answers at {master}: start it, or correct spark.master"
-        )
+        raise WebmillError(f"no Spark master answers at {master}: start it, or correct its address")
 
 
 def check_joinable(settings: SparkSettings) -> None:
