@@ -9,9 +9,11 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import find_sorted, numbers, whole
+from webmill.arrays import numbers, whole
 from webmill.crawl import tables
+from webmill.crawl.columns import rows_for
 from webmill.crawl.contents import Contents
+from webmill.crawl.scope import action_pattern
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import UNCHANGED, Kind
 from webmill.engine import Plan, Run, Step, Task
@@ -28,32 +30,36 @@ WANTED = replace(UNCHANGED, name="wanted")
 HOLDING = replace(EARLIER, name="holding_responses")
 
 
-def replay(copies: pa.Table, task: Task) -> pa.Table | None:
+def replay(copies: pa.Table, task: Task) -> None:
     if not len(copies):
-        return None
+        return
     copies = copies.sort_by("url")
     logged = copies.filter(pc.field("kind") != Kind.ROBOTS.value)
     rounds = pa.repeat(task.params["round"], len(logged))
     task.emit(tables.URL_LOG, logged.append_column("round", rounds))
     origins = task.read(BEFORE[ORIGINS], pc.field("is_stored"))
-    rows = find_sorted(copies["url"], origins["id"])
-    origins = origins.take(pa.array(rows, mask=rows < 0))
+    origins = rows_for(copies["url"], origins, "id")
     is_same = pc.equal(origins["origin"], origins_of(copies["body_hash"], task.params["code"]))
     is_same = pc.and_not(is_same, copies["has_new_directives"].fill_null(False)).fill_null(False)
     is_same = numbers(is_same) & task.params["passes_on"]
     # With its response lost, a page can only stay as it is.
-    is_same |= (rows >= 0) & numbers(copies["part"].is_null())
+    is_same |= numbers(pc.and_(origins["id"].is_valid(), copies["part"].is_null()))
 
     wanted, pages = copies.filter(~is_same), copies.filter(is_same)
     task.emit(WANTED, wanted)
     task.emit(KEPT, pages.select(list(KEPT.columns)).drop_null())
     task.emit(DOCUMENTS, as_unchanged(origins.filter(is_same)))
     task.count("unchanged", len(pages))
-    links = task.read(BEFORE[OUTLINKS], pc.field("source").isin(whole(pages["url"])))
+    if not len(pages):
+        return
+    settings, outlinks = task.settings(CrawlSettings), BEFORE[OUTLINKS]
+    if not action_pattern(settings):  # nothing else looks at the anchors
+        outlinks = outlinks.only("source", "target")
+    links = task.read(outlinks, pc.field("source").isin(whole(pages["url"])))
     pages = pages.append_column("links", links_by_page(links, pages["url"]))
-    contents = Contents(task.settings(CrawlSettings))
+    contents = Contents(settings)
     contents.add_canonicals(pages.select(["url", "depth", "canonical"]).drop_null().to_pylist())
-    return requests_from(pages, contents, task)
+    task.emit(tables.DISCOVERED, requests_from(pages, contents, task))
 
 
 def find_parts(wanted: pa.Table, task: Task) -> None:
@@ -82,8 +88,8 @@ REPLAY = Step(
     ranges=BEFORE[SEGMENTS],
     reduce=replay,
     aligned=[BEFORE[ORIGINS], BEFORE[OUTLINKS]],
-    writes=[tables.DISCOVERED, WANTED],
-    appends=[tables.URL_LOG, KEPT, DOCUMENTS, ALIASES],
+    writes=[WANTED],
+    appends=[tables.DISCOVERED, tables.URL_LOG, KEPT, DOCUMENTS, ALIASES],
 )
 FIND = Step("find", reads=WANTED.only("part"), map=find_parts)
 COPY = Step(
@@ -93,7 +99,6 @@ STEPS = (REPLAY, FIND, COPY)
 
 
 def recall(run: Run, params: dict[str, object]) -> Plan:
-    run.bind(tables.DISCOVERED, [])
     if not run.rows(UNCHANGED):
         return
     for table, before in BEFORE.items():

@@ -55,9 +55,11 @@ def plan(run: Run) -> Plan:
     surveyed = yield SURVEY
     buckets = ceil(surveyed["_domains"] / run.settings(CrawlSettings).domains_per_bucket)
     yield from copies.look_up(run, buckets)
-    is_offline = run.settings(RefreshSettings).fetch is False and run.rows(copies.EARLIER_URLS) > 0
+    is_offline = run.settings(RefreshSettings).fetch is False
     policy, totals = choose_policy(run, buckets, is_offline), Counters()
     if is_offline:
+        if not run.rows(copies.EARLIER_URLS):
+            run.note("no site has been crawled yet, and this run fetches nothing")
         yield offline.LAND
         yield from policy.prepare(partial(walk, totals))
         yield offline.KEEP_ALL

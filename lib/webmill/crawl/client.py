@@ -1,30 +1,39 @@
-"""Make one HTTP request, within limits of size and time. A redirect is reported, not followed."""
+"""Make one HTTP request, within a limit of size. A redirect is reported, not followed."""
 
-import asyncio
 from collections.abc import Mapping, Set
-from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from aiohttp.connector import Connection
 from aiohttp.http import HttpProcessingError, RawResponseMessage
 from yarl import URL
 
 from webmill import urls
 from webmill.crawl import access, headers, robots, sitemaps
 from webmill.crawl.guard import Guard, PrivateAddressError
-from webmill.crawl.messages import PRIVATE, Request, Response, outage
+from webmill.crawl.messages import (
+    LOST,
+    NOT_MODIFIED,
+    PRIVATE,
+    TIMED_OUT,
+    Request,
+    Response,
+    milliseconds,
+    outage,
+    posting,
+)
 from webmill.crawl.packing import TooLargeError, UnpackError, unpack
 from webmill.crawl.route import Route
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import PARSED, Kind, State
 from webmill.html.media import READABLE_TYPES, media_type
 
-REDIRECTS = (301, 302, 303, 307, 308)
+REDIRECTS, KEEPS_METHOD = (301, 302, 303, 307, 308), (307, 308)
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 CAUSES: dict[type[Exception], str] = {
-    TimeoutError: "timed out",
+    TimeoutError: TIMED_OUT,
     aiohttp.ClientProxyConnectionError: "proxy not reached",
     aiohttp.ClientHttpProxyError: "proxy refused",
     aiohttp.ClientConnectorDNSError: "host not found",
@@ -35,7 +44,7 @@ CAUSES: dict[type[Exception], str] = {
     aiohttp.ClientResponseError: "malformed response",
     HttpProcessingError: "malformed response",
     ValueError: "malformed URL",
-    Exception: "connection lost",
+    Exception: LOST,
 }
 
 
@@ -49,29 +58,29 @@ class Client:
         names = {name.lower().encode() for given in self._secrets.values() for name in given}
         self._not_stored = headers.NOT_STORED | names
         self._routes: dict[str, Route] = {}
+        self._idle: set[Connection] = set()
         tls = access.tls_context(settings.ca_file) if settings.ca_file else True
         self._connector = aiohttp.TCPConnector(limit=0, resolver=self._guard, ssl=tls)
 
     async def get(self, request: Request, conditions: Mapping[str, str] | None = None) -> Response:
         origin = urls.origin_of(request.url)
         try:
-            async with asyncio.timeout(self._settings.timeout):
-                if origin not in self._routes:
-                    self._routes[origin] = await self._route(origin)
-                url, is_post, form = request.url.partition("#")  # as `posting` joins them
-                further, body = (FORM, form.encode()) if is_post else (conditions or {}, None)
-                exchange = self._routes[origin].exchange(url, further, body)
-                async with exchange as (head, content):
-                    response = self._from_head(request, head)
-                    if response.state == State.FETCHED:
-                        await self._read_body(head, content, response)
-                    return response
+            if origin not in self._routes:
+                self._routes.setdefault(origin, await self._route(origin))
+            return await self._exchange(self._routes[origin], request, conditions or {})
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             if PrivateAddressError in (type(error), type(error.__cause__)):
                 return outage(request, PRIVATE)
             return outage(request, next(CAUSES[kind] for kind in CAUSES if isinstance(error, kind)))
 
+    def hang_up(self, host: str) -> None:
+        """Make room for the connections of other hosts."""
+        for route in filter(None, (self._routes.get(start + host) for start in urls.WEB_SCHEMES)):
+            route.hang_up()
+
     async def close(self) -> None:
+        for route in self._routes.values():
+            route.hang_up()
         await self._connector.close()
 
     async def _route(self, origin: str) -> Route:
@@ -81,14 +90,36 @@ class Client:
             self._guard.proxies.add(proxy.raw_host or "")
         await self._guard.vet(URL(origin, encoded=True).raw_host or "", by_proxy=proxy is not None)
         ours = {"User-Agent": _agent(self._settings.contact), "Accept-Encoding": "gzip, deflate"}
-        return Route(self._connector, origin, ours | self._secrets.get(origin, {}), proxy)
+        return Route(
+            self._connector, origin, ours | self._secrets.get(origin, {}), proxy, self._idle
+        )
+
+    async def _exchange(
+        self, route: Route, request: Request, conditions: Mapping[str, str]
+    ) -> Response:
+        url, is_post, form = request.url.partition("#")  # as `posting` joins them
+        further, body = (FORM, form.encode()) if is_post else (conditions, None)
+        connection = await route.connect()
+        try:
+            head, content = await route.ask(connection, url, further, body)
+            response = self._from_head(request, head)
+            if response.state == State.FETCHED:
+                await self._read_body(head, content, response)
+        except BaseException:
+            connection.close()
+            raise
+        route.release(connection)
+        if is_post and response.location and head.code in KEEPS_METHOD:
+            response.location = posting(response.location, form)
+        return response
 
     def _from_head(self, request: Request, head: RawResponseMessage) -> Response:
         status, given = head.code, head.headers
-        response = Response(request, State.FETCHED, status=status, fetched_at=datetime.now(UTC))
+        response = Response(request, State.FETCHED, status=status, fetched_at=milliseconds())
         response.content_type = headers.printable(given.get("Content-Type", ""))
         response.directives = headers.directives(given.getall("X-Robots-Tag", ()))
-        response.headers = headers.as_text(head.raw_headers, self._not_stored)
+        if status != NOT_MODIFIED:
+            response.headers = headers.as_text(head.raw_headers, self._not_stored)
         if status in REDIRECTS and "Location" in given:
             response.location = headers.location(request.url, given["Location"])
         if response.location:

@@ -11,7 +11,6 @@ from webmill.arrays import numbers
 from webmill.crawl.messages import Request, request_rows
 from webmill.crawl.orders import ORDERS, URGENT
 from webmill.crawl.parameters import Parameters
-from webmill.crawl.revisits import body_hash, validators
 from webmill.crawl.robots import parse_robots, robots_text
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.sitemaps import read_sitemap
@@ -48,10 +47,6 @@ class Contents:
             if fault:
                 row.update(state=State.FAILED, reason=fault)
         else:
-            row.update(
-                validators(row["headers"]),
-                body_hash=body_hash(body, row["content_type"], row["directives"]),
-            )
             try:
                 self._pages.add(body, row["content_type"], row["url"], row["directives"])
                 self._page_rows.append(row)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterable, Set
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 
 import uvloop
@@ -11,13 +11,12 @@ import uvloop
 from webmill.crawl.buckets import domain_of, host_of
 from webmill.crawl.client import Client
 from webmill.crawl.host import Host
-from webmill.crawl.messages import Request, Response, outage
+from webmill.crawl.messages import TIMED_OUT, Request, Response, outage
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
+from webmill.crawl.tables import State
 from webmill.crawl.timetable import GRACE, closing_time
 
 MAX_OPEN_REQUESTS = 500  # well below the usual limit of 1,024 open files
-MAX_ROBOTS_REDIRECTS = 5  # RFC 9309 2.3.1.2
 SERVERS = "the servers' answers"
 
 Keep = Callable[[Response], Awaitable[None]]
@@ -35,11 +34,14 @@ class Domain:
 
 class Fetcher:
     def __init__(
-        self, requests: Iterable[Request], hosts: dict[str, Host], settings: CrawlSettings
+        self,
+        requests: Iterable[Request],
+        hosts: dict[str, Host],
+        settings: CrawlSettings,
+        conditions: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
-        self._hosts, self._settings = hosts, settings
-        self.conditions: dict[str, dict[str, str]] = {}
-        """Further headers, for the URLs that are asked for only if they have changed."""
+        """`conditions` are further headers, for URLs that are wanted only if they have changed."""
+        self._hosts, self._settings, self._conditions = hosts, settings, conditions or {}
         self._queues: defaultdict[str, deque[Request]] = defaultdict(deque)
         for request in requests:
             self._queues[host_of(request.url)].append(request)
@@ -60,17 +62,25 @@ class Fetcher:
         uvloop.run(self._visit_all(named))
 
     async def _visit_all(self, named: Set[str]) -> None:
-        self._client, self._slots = (
-            Client(self._settings, named),
-            asyncio.Semaphore(MAX_OPEN_REQUESTS),
-        )
-        self._open: set[asyncio.Task[object]] = set()
-        referee = asyncio.create_task(self._cut_off_stragglers())
+        self._client = Client(self._settings, named)
+        self._slots = asyncio.Semaphore(MAX_OPEN_REQUESTS)
+        self._open: dict[asyncio.Task[object], float] = {}
+        """When each request that is under way began."""
+        referees = [*map(asyncio.create_task, (self._time_out(), self._cut_off_stragglers()))]
         try:
             await asyncio.gather(*(self._visit(self._hosts[name]) for name in self._queues))
         finally:
-            referee.cancel()
+            for referee in referees:
+                referee.cancel()
             await self._client.close()
+
+    async def _time_out(self) -> None:
+        """A timer for each request would cost a fifth of its work."""
+        while True:
+            await asyncio.sleep(min(self._settings.timeout / 10, GRACE))
+            for task, started in self._open.items():
+                if time.monotonic() - started >= self._settings.timeout:
+                    task.cancel()
 
     async def _cut_off_stragglers(self) -> None:
         """Only where another host gains by it: a lone host always gets its whole timeout."""
@@ -84,6 +94,7 @@ class Fetcher:
         queue, reading_rules = self._queues[host.name], asyncio.Lock()
         connections = range(min(self._settings.connections, len(queue)))
         await asyncio.gather(*(self._drain(host, queue, reading_rules) for _ in connections))
+        self._client.hang_up(host.name)
 
     async def _drain(self, host: Host, queue: deque[Request], reading_rules: asyncio.Lock) -> None:
         while queue:
@@ -91,7 +102,7 @@ class Fetcher:
             scheme = request.url.partition(":")[0]
             try:
                 async with reading_rules:
-                    if scheme not in host.robots and scheme not in host.refusals:
+                    while scheme not in host.robots and scheme not in host.refusals:
                         await self._read_rules(host, scheme)
                 if scheme in host.refusals:
                     response = outage(request, host.refusals[scheme])
@@ -108,28 +119,25 @@ class Fetcher:
             await self._keep(response)
 
     async def _read_rules(self, host: Host, scheme: str) -> None:
-        first = Request(f"{scheme}://{host.name}/robots.txt", Kind.ROBOTS)
-        response = await self._get(host, first)
-        for _ in range(MAX_ROBOTS_REDIRECTS):
-            if response.location:
-                response = await self._get(host, Request(response.location, Kind.ROBOTS))
-        host.take_rules(scheme, response, self._settings)
-        await self._keep(replace(response, request=first, location=None))
+        response = await self._get(host, host.robots_request(scheme))
+        if host.take_rules(scheme, response, self._settings):
+            await self._keep(replace(response, request=host.robots_request(scheme), location=None))
 
     async def _get(self, host: Host, request: Request) -> Response:
         await self._take_turn(host)
-        started, task = time.monotonic(), asyncio.current_task()
+        task = asyncio.current_task()
         assert task is not None
-        self._open.add(task)
+        started = self._open[task] = time.monotonic()
         try:
-            response = await self._client.get(request, self.conditions.get(request.url))
+            response = await self._client.get(request, self._conditions.get(request.url))
         except asyncio.CancelledError:
-            # It sits out the rounds that are too short for it.
-            host.latency = min(2 * (time.monotonic() - started), self._settings.timeout)
-            host.is_late = True
-            raise RoundClosedError from None
+            task.uncancel()
+            if (seconds := time.monotonic() - started) < self._settings.timeout:
+                host.cut_off(seconds, self._settings)
+                raise RoundClosedError from None
+            response = outage(request, TIMED_OUT)
         finally:
-            self._open.remove(task)
+            del self._open[task]
             self._slots.release()
             self.waits[SERVERS] += (seconds := time.monotonic() - started)
         host.end_request(response, seconds, self._settings)

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import Column, encode, first_rows, numbers
 from webmill.crawl.buckets import hosts_of
+from webmill.crawl.columns import with_columns
 from webmill.crawl.messages import as_requests
 from webmill.crawl.orders import FOLDS, ORDERS, URGENT
 from webmill.crawl.scope import Scope
@@ -29,7 +30,7 @@ def distinct(discovered: pa.Table, settings: CrawlSettings) -> pa.Table:
     rows = rows.sort_by([*BEST_WAY, ("hops", "ascending"), ("via", "ascending")])
     codes = encode(rows["url"])[0]
     scores = fold(codes, numbers(rows["score"]), settings)
-    return DISCOVERED.conform(_with(rows.take(first_rows(codes)), score=scores))
+    return DISCOVERED.conform(with_columns(rows.take(first_rows(codes)), score=scores))
 
 
 def fold(codes: Array, scores: Array, settings: CrawlSettings) -> Array:
@@ -47,20 +48,24 @@ def admit(
     scores = np.minimum(FOLDS[order.fold](known.score, numbers(found["score"])), URGENT)
     depths = np.minimum(known.depth, numbers(found["depth"]))
     is_risen = known.is_waiting & (scores > known.score)
-    risen = _with(found, score=scores, depth=depths).filter(is_risen)
+    risen = with_columns(found, score=scores, depth=depths).filter(is_risen)
 
     new = found.filter(~known.is_known)
     objections = pa.array(map(scope.objection, as_requests(new)), STRING)
     allowed = new.filter(objections.is_null())
     traps = pa.array(trap_reasons(allowed, seen, settings), STRING)
-    judged = [_with(new, reason=objections), _with(allowed, reason=traps)]
+    judged = [with_columns(new, reason=objections), with_columns(allowed, reason=traps)]
     refused = pa.concat_tables(rows.filter(rows["reason"].is_valid()) for rows in judged)
 
     rows = pa.concat_tables([allowed.filter(traps.is_null()), risen])
     seen.put(rows["url"], numbers(rows["score"]), numbers(rows["depth"]), is_waiting=True)
-    lanes = [rows, _with(rows, score=pc.negate(rows["depth"]))] if order.with_breadth else [rows]
+    lanes = (
+        [rows, with_columns(rows, score=pc.negate(rows["depth"]))] if order.with_breadth else [rows]
+    )
     hosts = hosts_of(rows["url"])
-    entries = (_with(lane, host=hosts, lane=np.full(len(rows), n)) for n, lane in enumerate(lanes))
+    entries = (
+        with_columns(lane, host=hosts, lane=np.full(len(rows), n)) for n, lane in enumerate(lanes)
+    )
     return pa.concat_tables(map(QUEUE.conform, entries)), refused
 
 
@@ -75,7 +80,3 @@ def room_of(names: Column, hosts: pa.Table, due: pa.Table, settings: CrawlSettin
         room = np.minimum(room, settings.max_host_pages - numbers(known["pages"].fill_null(0)))
     owners = numbers(pc.index_in(hosts_of(due["url"]), names).drop_null())
     return np.maximum(room - np.bincount(owners, minlength=len(names)), 0).astype(np.int64)
-
-
-def _with(rows: pa.Table, **columns: Column | Array) -> pa.Table:
-    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)

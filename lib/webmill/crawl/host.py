@@ -2,13 +2,17 @@
 
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
-from webmill.crawl.messages import PRIVATE, Response
+from webmill.crawl.messages import LOST, PRIVATE, Request, Response
 from webmill.crawl.robots import Robots, parse_robots, robots_text
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import State
+from webmill.crawl.tables import Kind, State
 
-SILENCES_BEFORE_LEAVING = 10
+# A host is left after ten new URLs in a row got no answer, or a hundred were told to go away.
+SILENCE, REBUFF, MAX_TROUBLE = 10, 1, 100
+REBUFFS = (429, 503)
+MAX_ROBOTS_REDIRECTS = 5  # RFC 9309 2.3.1.2
 FIRST_BACKOFF = 0.25  # seconds, where the delay is shorter
 ROBOTS_LIFE = 24 * 3600  # RFC 9309 2.4
 
@@ -18,6 +22,8 @@ class Host:
     name: str
     robots: dict[str, str] = field(default_factory=dict)
     """The text of robots.txt for each scheme, once it has been asked for."""
+    robots_asked: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For a scheme, the next request for it, since redirects and retries may outlast a round."""
     refusals: dict[str, str] = field(default_factory=dict)
     """For a scheme, why nothing more is asked over it in this run."""
     robots_expiry: float = 0.0
@@ -34,8 +40,8 @@ class Host:
     last_request: float = 0.0
     next_request: float = 0.0
     pause_cause: str = ""
-    silences: int = 0
-    """Requests in a row that got no answer."""
+    trouble: int = 0
+    """What the latest requests that failed in a row add up to."""
     pages: int = 0
 
     def rules(self, scheme: str) -> Robots:
@@ -45,8 +51,22 @@ class Host:
         if time.time() > self.robots_expiry:
             self.robots, self.robots_expiry = {}, time.time() + ROBOTS_LIFE
 
-    def take_rules(self, scheme: str, response: Response, settings: CrawlSettings) -> None:
-        """A missing robots.txt allows everything, and one that cannot be had nothing."""
+    def robots_request(self, scheme: str) -> Request:
+        first = {"url": f"{scheme}://{self.name}/robots.txt"}
+        return Request(kind=Kind.ROBOTS, **self.robots_asked.get(scheme, first))
+
+    def take_rules(self, scheme: str, response: Response, settings: CrawlSettings) -> bool:
+        """Return whether that was the last word. A missing robots.txt allows everything, and one
+        that cannot be had nothing."""
+        url, _, _, _, hops, attempts = response.request
+        if response.location and hops < MAX_ROBOTS_REDIRECTS:
+            self.robots_asked[scheme] = {"url": response.location, "hops": hops + 1, "attempts": 0}
+            return False
+        may_pass = response.is_outage and (response.status or response.reason == LOST)
+        if may_pass and attempts < settings.retries and scheme not in self.refusals:
+            self.robots_asked[scheme] = {"url": url, "hops": hops, "attempts": attempts + 1}
+            return False
+        self.robots_asked.pop(scheme, None)
         self.robots[scheme] = robots_text(response.body or b"")
         if response.reason == PRIVATE:
             self.refusals[scheme] = PRIVATE
@@ -54,6 +74,7 @@ class Host:
             self.refusals[scheme] = f"robots.txt could not be read ({response.reason})"
         self.delay = max(self.rules(each).delay for each in self.robots)
         self._keep_delay(time.time(), settings)
+        return True
 
     def begin_request(self, settings: CrawlSettings) -> None:
         self.last_request = time.time()
@@ -71,14 +92,21 @@ class Host:
             self.quickest = min(self.quickest or seconds, seconds)
         self.is_late = not response.status
         self.pages += response.is_page
-        self.silences = self.silences + 1 if response.is_outage and not response.status else 0
-        if self.silences >= SILENCES_BEFORE_LEAVING:
+        if not response.is_outage:
+            self.trouble = 0
+        elif not response.request.attempts:  # or the retries of a few bad pages would add up
+            self.trouble += REBUFF * (response.status in REBUFFS) if response.status else SILENCE
+        if self.trouble >= MAX_TROUBLE:
             self._leave(f"host stopped answering ({response.reason})")
         elif response.is_outage:
             first = max(settings.delay, self.delay, FIRST_BACKOFF)
             backoff = min(first * 2**response.request.attempts, settings.max_wait)
             self._pause(time.time(), backoff, "back-off after errors", settings)
             self._pause(time.time(), response.retry_after, "Retry-After", settings)
+
+    def cut_off(self, seconds: float, settings: CrawlSettings) -> None:
+        """The round closed on its request. It sits out the rounds that are too short for it."""
+        self.latency, self.is_late = min(2 * seconds, settings.timeout), True
 
     def _keep_delay(self, since: float, settings: CrawlSettings) -> None:
         delay = max(settings.delay, self.delay)

@@ -51,8 +51,9 @@ def follow_links(pages: pa.Table, round_number: int, settings: CrawlSettings) ->
         anchors = flatten(pages["links"])[0].field("anchor")
         is_action[codes[_are_actions(anchors, actions)]] = True
 
-    once = first_rows(sources << 32 | codes)
-    codes, sources = codes[once], sources[once]
+    if ORDERS[settings.order].fold == "sum":  # a page votes once for each target
+        once = first_rows(sources << 32 | codes)
+        codes, sources = codes[once], sources[once]
     links = Links(pages, sources, pa.DictionaryArray.from_arrays(codes, targets), round_number)
     scores = fold(codes, ORDERS[settings.order].score(links), settings)
 

@@ -1,16 +1,18 @@
 """A request in the queue, and what came of it."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from webmill.crawl.tables import DUE, PARSED, State
-from webmill.table import Table
+from webmill.arrays import offsets_of
+from webmill.crawl.tables import DUE, PARSED, RESPONSES, State
+from webmill.table import BYTES
 
-PRIVATE = "private address"
+PRIVATE, TIMED_OUT, LOST = "private address", "timed out", "connection lost"
+NOT_MODIFIED = 304
 
 
 class Request(NamedTuple):
@@ -30,7 +32,7 @@ class Response:
     state: str
     reason: str | None = None
     status: int | None = None
-    fetched_at: datetime | None = None
+    fetched_at: int | None = None
     location: str | None = None
     content_type: str | None = None
     directives: str | None = None
@@ -44,6 +46,11 @@ class Response:
     @property
     def is_page(self) -> bool:
         return self.body is not None and self.request.kind in PARSED
+
+
+def milliseconds() -> int:
+    """The time now, as the tables hold it."""
+    return time.time_ns() // 1_000_000
 
 
 def posting(url: str, form: str) -> str:
@@ -64,8 +71,18 @@ def request_rows(requests: Sequence[Request]) -> pa.Table:
     return DUE.conform({name: [getattr(one, name) for one in requests] for name in DUE.columns})
 
 
-def response_rows(responses: Sequence[Response], table: Table) -> pa.Table:
-    """The table's columns, taken from the responses and their requests."""
+def response_rows(responses: Sequence[Response]) -> pa.Table:
     requests = [response.request for response in responses]
-    holders = {name: requests if name in Request._fields else responses for name in table.columns}
-    return table.conform({name: [getattr(one, name) for one in holders[name]] for name in holders})
+    columns = {
+        name: [getattr(one, name) for one in (requests if name in Request._fields else responses)]
+        for name in RESPONSES.columns
+    }
+    return RESPONSES.conform(columns | {"body": _joined(columns["body"])})
+
+
+def _joined(bodies: list[bytes | None]) -> pa.Array:
+    """With one copy, where pa.array would make several as it grows."""
+    is_valid = pa.array([body is not None for body in bodies], pa.bool_()).buffers()[1]
+    offsets = pa.py_buffer(offsets_of([len(body or b"") for body in bodies]))
+    data = pa.py_buffer(b"".join(filter(None, bodies)))
+    return pa.Array.from_buffers(BYTES, len(bodies), [is_valid, offsets, data])

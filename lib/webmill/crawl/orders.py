@@ -18,10 +18,10 @@ ROUND_STEP = 1 << 24  # above the links of one batch
 
 
 class Links(NamedTuple):
-    """The links of a batch of pages: each target once for each page, in the page's order."""
+    """The links of a batch of pages, in each page's order. Those that are summed are distinct."""
 
     pages: pa.Table
-    """Their url, depth, title, text and links."""
+    """Their url and depth."""
     sources: Array
     """Each link's row among the pages."""
     targets: pa.DictionaryArray

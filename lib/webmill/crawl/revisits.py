@@ -1,79 +1,82 @@
 """Ask again for what an earlier run fetched, and tell whether its copy still stands."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
-from webmill.arrays import find_sorted, numbers
-from webmill.crawl.messages import Response
+from webmill.arrays import Column, buffers, numbers
+from webmill.crawl.columns import rows_for, with_columns
+from webmill.crawl.messages import NOT_MODIFIED, milliseconds
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
+from webmill.crawl.tables import PARSED, UNCHANGED, Kind, State
 from webmill.kernel import Array
 from webmill.table import STRING
 
-NOT_MODIFIED = 304
+DAY = 24 * 3600 * 1000
 VALIDATORS = {
     "etag": ("ETag", "If-None-Match"),
     "last_modified": ("Last-Modified", "If-Modified-Since"),
 }
 
-Copy = dict[str, Any]
-"""A row of `COPIES`."""
+
+def are_pages(responses: pa.Table) -> Column:
+    is_parsed = pc.is_in(responses["kind"], pa.array(PARSED, STRING))
+    return pc.and_(is_parsed, responses["body"].is_valid())
 
 
-def body_hash(body: bytes, content_type: str | None, directives: str | None) -> int:
-    return xxh3_64_intdigest(body, xxh3_64_intdigest(f"{content_type} {directives}".encode())) >> 1
-
-
-def validators(headers: str | None) -> dict[str, str | None]:
-    lines = (line.partition(": ") for line in (headers or "").split("\n"))
-    given = {
-        name.lower(): value for name, _, value in lines if value.isascii() and value.isprintable()
+def with_marks(responses: pa.Table) -> pa.Table:
+    """Add what will tell whether a page has changed: its validators, and a hash of its content."""
+    is_page = are_pages(responses)
+    headers = pc.if_else(is_page, responses["headers"], None)
+    marks = {
+        column: pc.struct_field(pc.extract_regex(headers, rf"(?im)^{name}: (?P<v>[ -~]+)$"), "v")
+        for column, (name, _) in VALIDATORS.items()
     }
-    return {column: given.get(header.lower()) for column, (header, _) in VALIDATORS.items()}
+    hashes = pa.array(_content_hashes(responses), pa.int64(), mask=~numbers(is_page))
+    return with_columns(responses, **marks, body_hash=hashes)
 
 
-def copies_of(urls: Sequence[str], copies: pa.Table) -> dict[str, Copy]:
-    rows = find_sorted(pa.array(urls, STRING), copies["url"])
-    found = copies.take(rows[rows >= 0])
-    return dict(zip(found["url"].to_pylist(), found.to_pylist(), strict=True))
+def conditions(copies: pa.Table) -> dict[str, dict[str, str]]:
+    """The headers that ask for each of these URLs only if it has changed."""
+    copies = copies.filter(_are_conditional(copies))
+    headers: dict[str, dict[str, str]] = {url: {} for url in copies["url"].to_pylist()}
+    for column, (_, name) in VALIDATORS.items():
+        for sent, value in zip(headers.values(), copies[column].to_pylist(), strict=True):
+            if value:
+                sent[name] = value
+    return headers
 
 
-def conditions(copy: Copy) -> dict[str, str]:
-    """A 304 need not repeat X-Robots-Tag, so a page that had one is asked for whole."""
-    if copy["body_hash"] is None or copy["directives"]:
-        return {}
-    return {header: copy[column] for column, (_, header) in VALIDATORS.items() if copy[column]}
+def sort_out(
+    responses: pa.Table, is_outage: Array, known: pa.Table, settings: CrawlSettings
+) -> tuple[pa.Table, pa.Table]:
+    """The responses that are news, and as rows of `UNCHANGED` the copies that stand for others."""
+    if not len(known):
+        return responses, UNCHANGED.empty()
+    marked, copies = with_marks(responses), rows_for(responses["url"], known)
+    oldest = milliseconds() - settings.outage_days * DAY
+    is_stale = is_outage & _holds(pc.greater(copies["fetched_at"].cast(pa.int64()), oldest))
+    is_unasked = _holds(pc.equal(marked["state"], State.QUEUED.value))
+    is_confirmed = _holds(pc.equal(marked["status"], NOT_MODIFIED)) & _are_conditional(copies)
+    is_same = _holds(pc.equal(marked["body_hash"], copies["body_hash"]))
 
+    def renewed(where: Array, *names: str) -> dict[str, Column]:
+        return {name: pc.if_else(where, marked[name], copies[name]) for name in names}
 
-def standing_copy(response: Response, copy: Copy | None, settings: CrawlSettings) -> Copy | None:
-    """The copy, updated as a row of `UNCHANGED`, if it stands in for this response."""
-    if copy is None:
-        return None
-    request = response.request._asdict() | (
-        {"kind": Kind.SITEMAP} if copy["kind"] == Kind.SITEMAP else {}
+    unchanged = with_columns(
+        copies,
+        **{name: marked[name] for name in ("url", "depth", "via", "hops")},
+        **renewed(~_holds(pc.equal(copies["kind"], Kind.SITEMAP.value)), "kind"),
+        **renewed(is_confirmed | is_same, "fetched_at", "directives"),
+        **renewed(is_same, *VALIDATORS),
+        state=pc.if_else(is_stale, State.STALE.value, State.FETCHED.value),
+        reason=pc.if_else(is_stale, marked["reason"], None),
+        has_new_directives=is_confirmed & _have_directives(marked),
     )
-    row = copy | request | {"state": State.FETCHED, "reason": None}
-    if response.is_outage:
-        is_recent = datetime.now(UTC) - copy["fetched_at"] < timedelta(days=settings.outage_days)
-        return row | {"state": State.STALE, "reason": response.reason} if is_recent else None
-    if response.state == State.QUEUED:  # it was not asked for
-        return row
-    checked = {"fetched_at": response.fetched_at, "directives": response.directives}
-    if response.status == NOT_MODIFIED and conditions(copy):
-        return row | checked | {"has_new_directives": bool(response.directives)}
-    content = (response.content_type, response.directives)
-    if (
-        response.is_page
-        and response.body is not None
-        and body_hash(response.body, *content) == copy["body_hash"]
-    ):
-        return row | checked | validators(response.headers)
-    return None
+    stands = is_stale | is_unasked | is_confirmed | is_same
+    fresh = responses.filter(~stands) if stands.any() else responses
+    return fresh, UNCHANGED.conform(unchanged).filter(stands)
 
 
 def most_overdue(copies: pa.Table, budget: int | None) -> Array:
@@ -81,13 +84,37 @@ def most_overdue(copies: pa.Table, budget: int | None) -> Array:
     time for which it had then stayed the same."""
     if budget is None:
         return np.ones(len(copies), bool)
-    is_due = ~numbers(copies["body_hash"].is_valid())  # redirects and sitemaps always are
-    checked, changed = (
-        numbers(copies[name].cast(pa.int64())) for name in ("fetched_at", "changed_at")
-    )
-    overdue = (1000 * datetime.now(UTC).timestamp() - checked) / (
-        np.maximum(checked - changed, 0) + 1
-    )
+    is_due = numbers(copies["body_hash"].is_null())  # redirects and sitemaps always are
+    checked = numbers(copies["fetched_at"].cast(pa.int64()))
+    steady = checked - numbers(copies["changed_at"].cast(pa.int64()))
+    overdue = (milliseconds() - checked) / (np.maximum(steady, 0) + 1)
     pages = np.flatnonzero(~is_due)
     is_due[pages[np.argsort(-overdue[pages], kind="stable")[:budget]]] = True
     return is_due
+
+
+def _content_hashes(responses: pa.Table) -> list[int]:
+    data, offsets = buffers(responses["body"])
+    labels = zip(
+        *responses.select(["content_type", "directives"]).to_pydict().values(), strict=True
+    )
+    seeds = (xxh3_64_intdigest(f"{kind} {directives}".encode()) for kind, directives in labels)
+    view, bounds = data.data, offsets.tolist()
+    return [
+        xxh3_64_intdigest(view[bounds[row] : bounds[row + 1]], seed) >> 1
+        for row, seed in enumerate(seeds)
+    ]
+
+
+def _are_conditional(copies: pa.Table) -> Array:
+    """A 304 need not repeat X-Robots-Tag, so a page that had one is asked for whole."""
+    has_validator = pc.or_(*(copies[column].is_valid() for column in VALIDATORS))
+    return np.asarray(numbers(has_validator) & ~_have_directives(copies))
+
+
+def _have_directives(rows: pa.Table) -> Array:
+    return _holds(pc.not_equal(rows["directives"], ""))
+
+
+def _holds(condition: Column) -> Array:
+    return numbers(condition.fill_null(False))

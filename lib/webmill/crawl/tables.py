@@ -91,13 +91,15 @@ MERGING_QUEUE = replace(QUEUE, name="merging_queue")
 DUE = Table("due", _REQUEST | {"attempts": pa.int32()}, scratch=True)
 """What the next round is to fetch, the most wanted first."""
 
+_ROBOTS_REQUEST = pa.struct({"url": STRING, "hops": pa.int32(), "attempts": pa.int32()})
 HOSTS = Table(
     "host_states",
     {"name": STRING}
     | dict.fromkeys(["robots", "refusals"], pa.map_(STRING, STRING))
+    | {"robots_asked": pa.map_(STRING, _ROBOTS_REQUEST)}
     | dict.fromkeys(["robots_expiry", "delay", "latency", "quickest", "pace"], pa.float64())
     | dict.fromkeys(["last_request", "next_request"], pa.float64())
-    | {"pause_cause": STRING, "is_late": pa.bool_(), "silences": pa.int32(), "pages": pa.int64()},
+    | {"pause_cause": STRING, "is_late": pa.bool_(), "trouble": pa.int32(), "pages": pa.int64()},
     scratch=True,
 )
 
