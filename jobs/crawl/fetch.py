@@ -3,7 +3,6 @@
 import time
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,7 +12,7 @@ from webmill.crawl.batches import BATCH_BYTES, Batches
 from webmill.crawl.buckets import hosts_of, without_port
 from webmill.crawl.columns import rows_for
 from webmill.crawl.host import Host
-from webmill.crawl.messages import Response, as_requests, request_rows, response_rows
+from webmill.crawl.messages import Response, as_requests, request_rows
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind, State
 from webmill.engine import Step, Task
@@ -59,9 +58,7 @@ def fetch_bucket(due: pa.Table, task: Task) -> pa.Table:
 
 
 def store_batch(batch: list[Response], copies: pa.Table, task: Task) -> None:
-    is_outage = np.array([response.is_outage for response in batch])
-    settings = task.settings(CrawlSettings)
-    fresh, unchanged = revisits.sort_out(response_rows(batch), is_outage, copies, settings)
+    fresh, unchanged = revisits.sort_out(batch, copies, task.settings(CrawlSettings))
     task.emit(tables.UNCHANGED, unchanged)
     count_pages(batch, fresh, unchanged, task)
     if (is_forgotten := matches(fresh["url"], task.settings(PageSettings).forget)).any():

@@ -11,7 +11,7 @@ from webmill.crawl.contents import Contents, Row
 from webmill.crawl.links import follow_links
 from webmill.crawl.messages import Request, request_rows
 from webmill.crawl.orders import URGENT
-from webmill.crawl.revisits import with_marks
+from webmill.crawl.revisits import validators
 from webmill.crawl.scope import site_of
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
@@ -34,9 +34,10 @@ def parse_responses(responses: pa.Table, task: Task) -> pa.Table:
 def contents_of(responses: pa.Table, task: Task) -> tuple[Contents, list[Row]]:
     contents = Contents(task.settings(CrawlSettings))
     times = responses["fetched_at"].cast(pa.int64())  # a datetime takes ten times as long to make
-    rows = with_columns(with_marks(responses), fetched_at=times).drop_columns("body").to_pylist()
+    heads = with_columns(responses, **validators(responses), fetched_at=times).drop_columns("body")
+    rows = heads.to_pylist()
     for row, body in zip(rows, responses["body"], strict=True):
-        contents.add(row, body.as_py())
+        contents.add(row, body.as_buffer().to_pybytes() if body.is_valid else None)
     return contents, rows
 
 
@@ -82,7 +83,7 @@ def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
     }
     shown = pages if pc.all(pages["is_shown"]).as_py() else pages.filter(pages["is_shown"])
     # What only parsing can tell of a page keeps it from being passed on unparsed.
-    plain = {row["url"]: row["body_hash"] for row in rows if not row.get("refreshes")}
+    plain = {row["url"]: row.get("body_hash") for row in rows if not row.get("refreshes")}
     hashes = [None if url in canonicals else plain.get(url) for url in shown["url"].to_pylist()]
     origins = origins_of(pa.array(hashes, pa.int64()), task.params["code"])
     same_text, shown = shown["same_text"], stamp(shown, hosts_of(shown["url"]), origins)

@@ -11,6 +11,7 @@ from webmill.arrays import numbers
 from webmill.crawl.messages import Request, request_rows
 from webmill.crawl.orders import ORDERS, URGENT
 from webmill.crawl.parameters import Parameters
+from webmill.crawl.revisits import body_hash
 from webmill.crawl.robots import parse_robots, robots_text
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.sitemaps import read_sitemap
@@ -47,6 +48,7 @@ class Contents:
             if fault:
                 row.update(state=State.FAILED, reason=fault)
         else:
+            row["body_hash"] = body_hash(body, row["content_type"], row["directives"])
             try:
                 self._pages.add(body, row["content_type"], row["url"], row["directives"])
                 self._page_rows.append(row)

@@ -1,13 +1,15 @@
 """Ask again for what an earlier run fetched, and tell whether its copy still stands."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
-from webmill.arrays import Column, buffers, numbers
+from webmill.arrays import Column, numbers
 from webmill.crawl.columns import rows_for, with_columns
-from webmill.crawl.messages import NOT_MODIFIED, milliseconds
+from webmill.crawl.messages import NOT_MODIFIED, Response, milliseconds, response_rows
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import PARSED, UNCHANGED, Kind, State
 from webmill.kernel import Array
@@ -20,21 +22,21 @@ VALIDATORS = {
 }
 
 
+def body_hash(body: bytes, content_type: str | None, directives: str | None) -> int:
+    return xxh3_64_intdigest(body, xxh3_64_intdigest(f"{content_type} {directives}".encode())) >> 1
+
+
 def are_pages(responses: pa.Table) -> Column:
     is_parsed = pc.is_in(responses["kind"], pa.array(PARSED, STRING))
     return pc.and_(is_parsed, responses["body"].is_valid())
 
 
-def with_marks(responses: pa.Table) -> pa.Table:
-    """Add what will tell whether a page has changed: its validators, and a hash of its content."""
-    is_page = are_pages(responses)
-    headers = pc.if_else(is_page, responses["headers"], None)
-    marks = {
+def validators(responses: pa.Table) -> dict[str, Column]:
+    headers = pc.if_else(are_pages(responses), responses["headers"], None)
+    return {
         column: pc.struct_field(pc.extract_regex(headers, rf"(?im)^{name}: (?P<v>[ -~]+)$"), "v")
         for column, (name, _) in VALIDATORS.items()
     }
-    hashes = pa.array(_content_hashes(responses), pa.int64(), mask=~numbers(is_page))
-    return with_columns(responses, **marks, body_hash=hashes)
 
 
 def conditions(copies: pa.Table) -> dict[str, dict[str, str]]:
@@ -49,17 +51,23 @@ def conditions(copies: pa.Table) -> dict[str, dict[str, str]]:
 
 
 def sort_out(
-    responses: pa.Table, is_outage: Array, known: pa.Table, settings: CrawlSettings
+    responses: Sequence[Response], known: pa.Table, settings: CrawlSettings
 ) -> tuple[pa.Table, pa.Table]:
     """The responses that are news, and as rows of `UNCHANGED` the copies that stand for others."""
+    rows = response_rows(responses)
     if not len(known):
-        return responses, UNCHANGED.empty()
-    marked, copies = with_marks(responses), rows_for(responses["url"], known)
+        return rows, UNCHANGED.empty()
+    marked, copies = with_columns(rows, **validators(rows)), rows_for(rows["url"], known)
+    is_outage = np.array([one.is_outage for one in responses], bool)
+    hashes = [
+        body_hash(one.body or b"", one.content_type, one.directives) if one.is_page else None
+        for one in responses
+    ]
     oldest = milliseconds() - settings.outage_days * DAY
     is_stale = is_outage & _holds(pc.greater(copies["fetched_at"].cast(pa.int64()), oldest))
     is_unasked = _holds(pc.equal(marked["state"], State.QUEUED.value))
     is_confirmed = _holds(pc.equal(marked["status"], NOT_MODIFIED)) & _are_conditional(copies)
-    is_same = _holds(pc.equal(marked["body_hash"], copies["body_hash"]))
+    is_same = _holds(pc.equal(pa.array(hashes, pa.int64()), copies["body_hash"]))
 
     def renewed(where: Array, *names: str) -> dict[str, Column]:
         return {name: pc.if_else(where, marked[name], copies[name]) for name in names}
@@ -75,7 +83,7 @@ def sort_out(
         has_new_directives=is_confirmed & _have_directives(marked),
     )
     stands = is_stale | is_unasked | is_confirmed | is_same
-    fresh = responses.filter(~stands) if stands.any() else responses
+    fresh = rows.filter(~stands) if stands.any() else rows
     return fresh, UNCHANGED.conform(unchanged).filter(stands)
 
 
@@ -91,19 +99,6 @@ def most_overdue(copies: pa.Table, budget: int | None) -> Array:
     pages = np.flatnonzero(~is_due)
     is_due[pages[np.argsort(-overdue[pages], kind="stable")[:budget]]] = True
     return is_due
-
-
-def _content_hashes(responses: pa.Table) -> list[int]:
-    data, offsets = buffers(responses["body"])
-    labels = zip(
-        *responses.select(["content_type", "directives"]).to_pydict().values(), strict=True
-    )
-    seeds = (xxh3_64_intdigest(f"{kind} {directives}".encode()) for kind, directives in labels)
-    view, bounds = data.data, offsets.tolist()
-    return [
-        xxh3_64_intdigest(view[bounds[row] : bounds[row + 1]], seed) >> 1
-        for row, seed in enumerate(seeds)
-    ]
 
 
 def _are_conditional(copies: pa.Table) -> Array:
