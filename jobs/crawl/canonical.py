@@ -13,6 +13,8 @@ from webmill.engine import STRING, Step, Table, Task
 from webmill.graph.tables import ALIASES
 from webmill.index.tables import DOCUMENTS
 
+from .expand import with_reason
+
 VARIANTS = replace(
     DOCUMENTS, name="variants", columns={**DOCUMENTS.columns, "same_text": pa.int64()}
 )
@@ -31,9 +33,7 @@ def fold_variants(variants: pa.Table, task: Task) -> pa.Table:
     is_copy = pc.equal(texts, variants["same_text"]).fill_null(False)
     copies = variants.select(["url", "canonical"]).filter(is_copy)
     task.emit(ALIASES, copies.rename_columns(["name", "leads_to"]))
-    reasons = pa.repeat(COPY, len(copies))
-    verdicts = {"url": copies["url"], "state": pa.repeat(State.SKIPPED.value, len(copies))}
-    task.emit(URL_LOG, verdicts | {"reason": reasons})
+    task.emit(URL_LOG, with_reason(copies.select(["url"]), State.SKIPPED, COPY))
     return variants.filter(pc.invert(is_copy))
 
 

@@ -5,17 +5,20 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.arrays import whole
 from webmill.crawl import tables
+from webmill.crawl.columns import with_columns
 from webmill.crawl.revisits import most_overdue
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import COPIES, State
-from webmill.engine import Plan, Run, Step, Task
+from webmill.engine import Plan, Run, Step, Task, named
 
 from .gather import SMALL_BYTES
 from .parse import in_buckets
 
 EARLIER = tables.RESPONSES.earlier
 """Parts of the last snapshot's responses, each as a partition of its own."""
+OUTDATED = replace(EARLIER, name="outdated_responses")
 EARLIER_URLS = tables.URLS.earlier
 BUCKETED_URLS = replace(tables.URLS, name="bucketed_urls", scratch=True)
 STORED = replace(COPIES.only("url", "kind", "directives", "changed_at", "part"), name="stored")
@@ -28,25 +31,31 @@ def list_stored(earlier: pa.Table, task: Task) -> pa.Table:
     return rows.append_column("part", pa.repeat(task.partition, len(rows)))
 
 
-def join_copies(stored: pa.Table, task: Task) -> dict[str, object]:
+def join_copies(stored: pa.Table, task: Task) -> pa.Table:
     stored, urls = stored.sort_by("url"), task.read(BUCKETED_URLS)
     known = urls.take(pc.index_in(stored["url"], urls["url"]))
-    columns = {name: known[name] for name in known.column_names}
-    columns |= {name: stored[name] for name in STORED.columns}
-    columns["fetched_at"] = pc.coalesce(known["fetched_at"], stored["changed_at"])  # robots.txt
+    times = pc.coalesce(known["fetched_at"], stored["changed_at"])  # `urls` has no robots.txt
+    copies = with_columns(
+        known, **{name: stored[name] for name in STORED.columns}, fetched_at=times
+    )
     budget = task.settings(CrawlSettings).max_rechecks
     share = budget and (budget + task.partition) // task.params["buckets"]
-    return columns | {"is_due": most_overdue(pa.table(columns), share)}
+    return with_columns(copies, is_due=most_overdue(copies, share))
 
 
-def keep_responses(kept: pa.Table, task: Task) -> None:
-    """A part is rewritten if some of its rows are outdated, and joins others if it is small."""
-    stored = task.read(EARLIER.only("url"))
-    if len(kept) == len(stored) and task.params["sizes"][task.partition] >= SMALL_BYTES:
-        task.keep(EARLIER, tables.RESPONSES)
-    elif len(kept):
-        rows = task.read(EARLIER, HAS_CONTENT & pc.field("url").isin(kept["url"].combine_chunks()))
-        task.emit(tables.RESPONSES if rows.nbytes >= SMALL_BYTES else tables.LOOSE_RESPONSES, rows)
+def count_by_part(copies: pa.Table, task: Task) -> None:
+    for counted in pc.value_counts(copies["part"].drop_null()).to_pylist():
+        task.count(f"_part {counted['values']}", counted["counts"])
+
+
+def place_outdated(kept: pa.Table, task: Task) -> pa.Table:
+    places = pc.index_in(kept["part"], pa.array(task.params["parts"], pa.int64()))
+    return pa.table({"url": kept["url"], "part": places}).drop_null()
+
+
+def rewrite(kept: pa.Table, task: Task) -> None:
+    rows = task.read(OUTDATED, HAS_CONTENT & pc.field("url").isin(whole(kept["url"])))
+    task.emit(tables.RESPONSES if rows.nbytes >= SMALL_BYTES else tables.LOOSE_RESPONSES, rows)
 
 
 LIST = Step(
@@ -67,15 +76,17 @@ JOIN = Step(
     aligned=[BUCKETED_URLS],
     writes=[COPIES],
 )
-KEEP = Step(
-    "keep",
+TALLY = Step("tally kept", reads=KEPT.only("part"), map=count_by_part)
+REWRITE = Step(
+    "rewrite",
     reads=KEPT,
+    map=place_outdated,
     key="part",
-    reduce=keep_responses,
-    aligned=[EARLIER],
+    reduce=rewrite,
+    aligned=[OUTDATED],
     appends=[tables.RESPONSES, tables.LOOSE_RESPONSES],
 )
-STEPS = (LIST, PLACE, JOIN, KEEP)
+STEPS = (LIST, PLACE, JOIN, TALLY, REWRITE)
 
 
 def look_up(run: Run, buckets: int) -> Plan:
@@ -89,6 +100,17 @@ def look_up(run: Run, buckets: int) -> Plan:
 
 
 def keep(run: Run) -> Plan:
-    if run.rows(KEPT):
-        sizes = [part.size for part in run.parts(EARLIER)]
-        yield KEEP.using(len(sizes), sizes=sizes)
+    """A part is rewritten if some of its rows are outdated, and joins others if it is small."""
+    if not run.rows(KEPT):
+        return
+    kept = named("_part", (yield TALLY))
+    intact, outdated = [], []
+    for part in run.parts(EARLIER):
+        if kept.get(str(part.partition)) == part.rows and part.size >= SMALL_BYTES:
+            intact.append(part)
+        elif str(part.partition) in kept:
+            outdated.append(part)
+    run.bind(tables.RESPONSES, intact + run.parts(tables.RESPONSES))
+    if outdated:
+        run.bind(OUTDATED, [part._replace(partition=n) for n, part in enumerate(outdated)])
+        yield REWRITE.using(len(outdated), parts=[part.partition for part in outdated])

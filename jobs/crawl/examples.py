@@ -111,7 +111,7 @@ class FetchingExamples(Policy):
 def get_examples(
     policy: Policy, given: dict[str, list[str]], walk: Callable[[Policy], Plan]
 ) -> Plan:
-    """Fill `examples` from the locations that each of some settings gives."""
+    """Fill `example_pages` from the locations that each of some settings gives."""
     run, fetching = policy.run, FetchingExamples(policy.run, policy.buckets)
     if (yield policy.using(READ, given=given))["_urls"]:
         yield from walk(fetching)

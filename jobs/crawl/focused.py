@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import lists, numbers
 from webmill.crawl import frontier, tables
+from webmill.crawl.columns import with_columns
 from webmill.crawl.links import link_targets
 from webmill.crawl.messages import as_requests
 from webmill.crawl.orders import URGENT
@@ -53,7 +54,7 @@ def score_responses(responses: pa.Table, task: Task) -> pa.Table:
     requests = requests_from(pages, contents, task)
     is_urgent = numbers(requests["score"]) >= URGENT
     own_scores = np.where(is_urgent, URGENT, topic.score_urls(requests["url"]))
-    return requests.drop_columns("score").append_column("score", [own_scores])
+    return with_columns(requests, score=own_scores)
 
 
 def choose_links(discovered: pa.Table, task: Task) -> pa.Table:

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.crawl import tables
+from webmill.crawl.columns import with_columns
 from webmill.crawl.messages import Request
 from webmill.crawl.scope import OUT_OF_SCOPE
 from webmill.crawl.settings import CrawlSettings
@@ -33,26 +34,29 @@ def follow_seeds(moves: pa.Table, task: Task) -> dict[str, object]:
 def keep_all(urls: pa.Table, task: Task) -> pa.Table:
     """Less what is forgotten, and what only a removed seed led to."""
     scope, copies = scope_for(urls, task), task.read(COPIES)
-    is_ours = [
-        reason == OUT_OF_SCOPE
-        or scope.objection(Request(url, kind if kind in OWN_SCOPE else Kind.PAGE)) != OUT_OF_SCOPE
-        for url, kind, reason in zip(
-            *urls.select(["url", "kind", "reason"]).to_pydict().values(), strict=True
-        )
-    ]
-    urls = urls.filter(pa.array(is_ours, pa.bool_()))
+
+    def is_ours(url: str, kind: str, reason: str | None) -> bool:
+        request = Request(url, kind if kind in OWN_SCOPE else Kind.PAGE)
+        return reason == OUT_OF_SCOPE or scope.objection(request) != OUT_OF_SCOPE
+
+    listed = urls.select(["url", "kind", "reason"]).to_pydict().values()
+    urls = urls.filter(pa.array(map(is_ours, *listed), pa.bool_()))
     urls = urls.filter(~matches(urls["url"], task.settings(PageSettings).forget))
     task.emit(KEPT, copies.filter(pc.field("kind") == Kind.ROBOTS.value))
 
     copies = copies.take(pc.index_in(urls["url"], copies["url"]))
     stands = pc.or_(copies["part"].is_valid(), urls["body_hash"].is_valid())
     task.emit(tables.URL_LOG, urls.filter(pc.invert(stands)))
-    columns = {name: urls[name] for name in urls.column_names}
-    columns |= {name: copies[name] for name in ("part", "directives")}
     is_stale = pc.equal(urls["state"], State.STALE.value)
-    columns["state"] = pc.if_else(is_stale, State.STALE.value, State.FETCHED.value)
-    columns["reason"] = pc.if_else(is_stale, urls["reason"], None)
-    return pa.table(columns | {"hops": pa.repeat(0, len(urls))}).filter(stands)
+    unchanged = with_columns(
+        urls,
+        part=copies["part"],
+        directives=copies["directives"],
+        state=pc.if_else(is_stale, State.STALE.value, State.FETCHED.value),
+        reason=pc.if_else(is_stale, urls["reason"], None),
+        hops=pa.repeat(0, len(urls)),
+    )
+    return unchanged.filter(stands)
 
 
 LAND = Step(

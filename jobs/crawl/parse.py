@@ -89,8 +89,7 @@ def store_documents(pages: pa.Table, rows: list[Row], task: Task) -> None:
     same_text, shown = shown["same_text"], stamp(shown, hosts_of(shown["url"]), origins)
     if canonicals:
         named = pa.array(map(canonicals.get, shown["url"].to_pylist()), STRING)
-        variants = shown.drop_columns("canonical").append_column("canonical", named)
-        variants = variants.append_column("same_text", same_text)
+        variants = with_columns(shown, canonical=named, same_text=same_text)
         task.emit(VARIANTS, variants.filter(named.is_valid()))
         shown = shown.filter(named.is_null())
     task.emit(DOCUMENTS, shown)
@@ -108,9 +107,7 @@ def urgent(requests: list[Request], task: Task) -> pa.Table:
 
 
 def in_buckets(requests: pa.Table, task: Task) -> pa.Table:
-    buckets = buckets_of(requests["url"], task.params["buckets"])
-    others = [name for name in requests.column_names if name != "bucket"]
-    return requests.select(others).append_column("bucket", [buckets])
+    return with_columns(requests, bucket=buckets_of(requests["url"], task.params["buckets"]))
 
 
 PARSE = Step(

@@ -1,6 +1,7 @@
 """Get a navigation pattern: from its file, from the last run, or from the map of the site."""
 
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +16,9 @@ from webmill.focus.routes import learn_navigation
 from webmill.focus.settings import StructureSettings
 from webmill.focus.tables import LIKENESS, SITE_MAP
 from webmill.kernel import Array
-from webmill.sources.files import lines
+from webmill.sources.files import is_remote, lines, on_s3
 from webmill.sources.listing import find_file
+from webmill.urls import is_web
 
 from .parse import HAS_SITE
 
@@ -30,6 +32,15 @@ def read_pattern(path: str) -> str | None:
     text = "".join(f"{line}\n" for line in islice(lines(path), MAX_PATTERN_LINES))
     Navigation.parse(text, path)
     return text
+
+
+def write_pattern(path: str, text: str) -> None:
+    if is_remote(path) and not is_web(path):
+        filesystem, key = on_s3(path)
+        with filesystem.open_output_stream(key) as file:
+            file.write(text.encode())
+    else:
+        Path(path).write_text(text, encoding="utf-8")
 
 
 def are_entries(urls: pa.Array, task: Task) -> Array:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import numbers, whole
 from webmill.crawl import tables
-from webmill.crawl.columns import rows_for
+from webmill.crawl.columns import rows_for, with_columns
 from webmill.crawl.contents import Contents
 from webmill.crawl.scope import action_pattern
 from webmill.crawl.settings import CrawlSettings
@@ -22,7 +22,7 @@ from webmill.index.tables import DOCUMENTS, ORIGINS, SEGMENTS
 from webmill.refresh.changes import links_by_page
 from webmill.refresh.origins import as_unchanged
 
-from .copies import EARLIER, HAS_CONTENT, KEPT
+from .copies import EARLIER, HAS_CONTENT, KEPT, count_by_part
 from .parse import origins_of, requests_from
 
 BEFORE = {table: table.earlier for table in (SEGMENTS, ORIGINS, OUTLINKS)}
@@ -62,23 +62,20 @@ def replay(copies: pa.Table, task: Task) -> None:
     task.emit(tables.DISCOVERED, requests_from(pages, contents, task))
 
 
-def find_parts(wanted: pa.Table, task: Task) -> None:
-    for part in pc.unique(wanted["part"].drop_null()).to_pylist():
-        task.count(f"_part {part}")
-
-
-def copy_responses(earlier: pa.Table, task: Task) -> dict[str, object]:
+def copy_responses(earlier: pa.Table, task: Task) -> pa.Table:
+    """The stored content, as the answer to this round's request."""
     wanted = task.read(WANTED)
     copies = earlier.filter(HAS_CONTENT & pc.field("url").isin(whole(wanted["url"])))
     asked = wanted.take(pc.index_in(copies["url"], wanted["url"]))
-    columns = {name: asked[name] for name in asked.column_names}
-    columns |= {name: copies[name] for name in ("status", "fetched_at", *tables.CONTENT)}
+    renewed = {
+        name: asked[name] for name in ("kind", "depth", "via", "hops", "reason", "directives")
+    }
     # A redirect that is not asked for again is still a redirect.
     is_stale = pc.equal(asked["state"], tables.State.STALE.value)
-    columns["state"] = pc.if_else(
-        pc.or_(is_stale, copies["location"].is_null()), asked["state"], copies["state"]
+    keeps_state = pc.and_not(copies["location"].is_valid(), is_stale)
+    return with_columns(
+        copies, **renewed, state=pc.if_else(keeps_state, copies["state"], asked["state"])
     )
-    return columns | {"directives": asked["directives"]}
 
 
 REPLAY = Step(
@@ -91,7 +88,7 @@ REPLAY = Step(
     writes=[WANTED],
     appends=[tables.DISCOVERED, tables.URL_LOG, KEPT, DOCUMENTS, ALIASES],
 )
-FIND = Step("find", reads=WANTED.only("part"), map=find_parts)
+FIND = Step("find", reads=WANTED.only("part"), map=count_by_part)
 COPY = Step(
     "recall", reads=HOLDING, map=copy_responses, shared=[WANTED], appends=[tables.LOOSE_RESPONSES]
 )

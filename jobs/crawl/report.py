@@ -6,32 +6,34 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode, numbers
+from webmill.arrays import chain_ends, distinct_rows, encode, numbers
 from webmill.crawl import tables
+from webmill.crawl.columns import with_columns
 from webmill.crawl.tables import State
 from webmill.engine import Step, Task, named
 from webmill.graph.tables import ALIASES, REDIRECTS
 from webmill.refresh.origins import matches
 from webmill.refresh.settings import PageSettings
 
+from .expand import with_reason
 from .fetch import OWN_WORK
 
 
 def last_word(log: pa.Table, task: Task) -> pa.Table:
     """A URL that was refused and later fetched has several rows."""
     codes, urls = encode(log["url"])
-    whole = np.flatnonzero(numbers(log["kind"].is_valid()))
+    with_facts = np.flatnonzero(numbers(log["kind"].is_valid()))
     facts, verdicts = np.zeros((2, len(urls)), np.int64)
-    np.maximum.at(facts, codes[whole], whole)
+    np.maximum.at(facts, codes[with_facts], with_facts)
     np.maximum.at(verdicts, codes, np.arange(len(log)))
     # A copy that is parsed again tells when it was fetched, and the check of it comes later.
     times = pa.table({"code": codes, "time": log["fetched_at"]}).group_by("code", use_threads=False)
-    rows = log.drop_columns(["state", "reason", "fetched_at"]).take(facts)
-    rows = rows.append_column(
-        "fetched_at", times.aggregate([("time", "max")]).sort_by("code")["time_max"]
+    rows = with_columns(
+        log.take(facts),
+        fetched_at=times.aggregate([("time", "max")]).sort_by("code")["time_max"],
+        state=log["state"].take(verdicts),
+        reason=log["reason"].take(verdicts),
     )
-    for name in ("state", "reason"):
-        rows = rows.append_column(name, log[name].take(verdicts))
     rows = rows.filter(~matches(rows["url"], task.settings(PageSettings).forget))
 
     left_out = rows.filter(pc.not_equal(rows["state"], State.STALE.value))
@@ -45,19 +47,14 @@ def last_word(log: pa.Table, task: Task) -> pa.Table:
 
 
 def distinct_aliases(aliases: pa.Table, task: Task) -> pa.Table:
-    distinct = aliases.group_by(aliases.column_names, use_threads=False).aggregate([])
-    return distinct.sort_by([(name, "ascending") for name in aliases.column_names])
+    return distinct_rows(aliases).sort_by([(name, "ascending") for name in aliases.column_names])
 
 
 def find_loops(moves: pa.Table, task: Task) -> pa.Table:
     """The seen list ends a loop of redirects without a word, so they are looked for here."""
-    ends = numbers(pc.index_in(moves["location"], moves["url"]).fill_null(len(moves)))
-    ends = np.append(ends, len(moves))
-    for _ in range(len(moves).bit_length()):  # each pass doubles the hops
-        ends = ends[ends]
-    looping = moves["url"].filter(ends[:-1] < len(moves))
-    verdict = {"state": State.FAILED.value, "reason": "redirect loop"}
-    return pa.table({"url": looping} | {k: pa.repeat(v, len(looping)) for k, v in verdict.items()})
+    onward = numbers(pc.index_in(moves["location"], moves["url"]).fill_null(-1))
+    looping = moves.select(["url"]).filter(chain_ends(onward) < 0)
+    return with_reason(looping, State.FAILED, "redirect loop")
 
 
 def what_limited(times: Counter[str], seconds: float) -> str:

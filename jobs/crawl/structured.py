@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +22,7 @@ from webmill.sources.listing import find_file
 
 from .examples import get_examples
 from .parse import PARSE, read_responses, requests_from
-from .patterns import EARLIER, LEARN, RECALL, are_entries, open_pattern, read_pattern
+from .patterns import EARLIER, LEARN, RECALL, are_entries, open_pattern, read_pattern, write_pattern
 from .policy import Policy
 from .sift import JUDGED, UNFOLLOWED, Selective, only_followed
 
@@ -123,14 +122,14 @@ class Structured(Selective):
             self.max_pages = min(self.max_pages, self._settings.map_pages)
 
     def judge(self) -> Plan:
-        run, file = self.run, Path(self._settings.pattern)
+        run, file = self.run, self._settings.pattern
         if not self._pattern and run.rows(SITE_MAP):
             [self._pattern] = named("_pattern", (yield LEARN))
             run.note("a navigation pattern was learnt, and later runs follow only that")
-        if self._pattern and self._settings.pattern and not find_file(self._settings.pattern):
+        if self._pattern and file and not find_file(file):
             try:
-                file.write_text(self._pattern, encoding="utf-8")
+                write_pattern(file, self._pattern)
             except OSError as error:
-                run.alert(f"cannot write structure.pattern {file}: {error.strerror}")
+                run.alert(f"cannot write structure.pattern {file}: {error.strerror or error}")
         yield JUDGE
         yield from super().judge()

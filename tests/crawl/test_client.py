@@ -7,7 +7,7 @@ import pytest
 import trustme
 from aiohttp.abc import AbstractResolver
 
-from tests.site import Reply, Site, page
+from tests.site import Reply, Site, page, redirect
 from webmill import WebmillError
 from webmill.crawl.access import secret_headers, tls_context
 from webmill.crawl.client import Client
@@ -114,6 +114,15 @@ def test_an_endless_robots_txt_is_cut_and_not_refused(site):
     site.routes["/robots.txt"] = endless
     response = get(site.url("/robots.txt"), ["127.0.0.1"], kind="robots")
     assert 500 * 1024 < len(response.body) < 8 << 20
+
+
+@pytest.mark.parametrize(
+    ("status", "form"), [(302, ""), (303, ""), (307, "#q=rye"), (308, "#q=rye")]
+)
+def test_which_redirects_keep_a_post(site, status, form):
+    site.routes["/find"] = redirect("/moved#top", status)
+    assert get(site.url("/find#q=rye"), ["127.0.0.1"]).location == site.url(f"/moved{form}")
+    assert get(site.url("/find"), ["127.0.0.1"]).location == site.url("/moved")
 
 
 def test_long_headers_are_taken_up_to_a_limit(site):

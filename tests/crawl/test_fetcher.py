@@ -1,10 +1,11 @@
+import threading
 import time
 from itertools import pairwise
 
 import pytest
 
-from tests.site import SILENCE, Reply, Site, page
-from webmill.crawl import fetcher
+from tests.site import SILENCE, Reply, Site, page, redirect
+from webmill.crawl import fetcher, route
 from webmill.crawl.buckets import domain_of
 from webmill.crawl.messages import Request
 from webmill.crawl.settings import CrawlSettings
@@ -31,6 +32,43 @@ def test_a_hanging_host_is_cut_off_then_sits_out_and_at_last_gets_its_whole_time
         assert len(hanging.log) == 1
         kept, _ = fetch_round([hanging.url()], hosts, timeout=0.2)
     assert "timed out" in kept[hanging.url()].reason
+
+
+def test_the_redirects_and_retries_of_robots_txt_go_on_in_the_next_round():
+    routes = {"/robots.txt": redirect("/1"), "/1": redirect("/2")}
+    routes["/2"] = [Reply(status=503), "User-agent: *\nDisallow: /"]
+    with Site(routes) as site:
+        hosts = {}
+        for _ in range(8):  # each has time for at most one request
+            kept, _ = fetch_round([site.url()], hosts, delay=0.15, round_seconds=0.01)
+    assert site.paths == ["/robots.txt", "/1", "/2", "/2"]
+    assert kept[site.url()].reason == "robots.txt"
+
+
+def test_a_host_is_left_for_failing_on_many_pages_and_not_for_the_retries_of_a_few(monkeypatch):
+    monkeypatch.setattr("webmill.crawl.host.FIRST_BACKOFF", 0)
+    with Site({"/robots.txt": "", "/good": page(), "*": lambda _: iter([])}) as site:
+        hosts, bad = {}, [site.url(f"/{n}") for n in range(150)]
+        fetch_round(bad[:6], hosts)
+        assert fetch_round([site.url("/good")], hosts)[0][site.url("/good")].status == 200
+        for route_, asked in (site.routes["*"], 10), (Reply(status=503), 100):
+            site.routes["*"], site.log = route_, []
+            kept, _ = fetch_round(bad, {}, retries=0)
+            assert len(site.log) == 1 + asked
+            assert "host stopped answering" in kept[bad[-1]].reason
+
+
+def test_connections_are_used_again_but_only_so_many_stay_open(monkeypatch):
+    def note(visit):
+        handlers.add(threading.current_thread())  # there is one for each connection
+        return page()
+
+    for limit, connections in (1, 1), (0, 4):
+        monkeypatch.setattr(route, "MAX_IDLE_CONNECTIONS", limit)
+        with Site({"*": note}) as site:
+            handlers = set()
+            fetch_round([site.url(f"/{n}") for n in range(3)], {})
+        assert len(handlers) == connections
 
 
 def test_the_hosts_of_a_domain_share_a_ceiling(monkeypatch):

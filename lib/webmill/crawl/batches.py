@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from webmill.crawl.messages import Response
 from webmill.section import MB
@@ -13,11 +14,19 @@ BATCH_BYTES = 4 * MB
 MAX_BACKLOG = 4
 
 
+@dataclass
+class Batch:
+    responses: list[Response] = field(default_factory=list)
+    size: int = 0
+
+
 class Batches:
+    """Pages fill batches of their own: other answers are replaced every night, and a stored part
+    is rewritten if any of its rows is."""
+
     def __init__(self, take: Callable[[list[Response]], None]) -> None:
         self._take, self._thread = take, ThreadPoolExecutor(1)
-        self._open: list[Response] = []
-        self._size = 0
+        self._pages, self._others = Batch(), Batch()
         self._backlog: deque[Future[None]] = deque()
         self._door = asyncio.Lock()
         self.blocked = 0.0
@@ -25,23 +34,24 @@ class Batches:
 
     async def add(self, response: Response) -> None:
         async with self._door:
-            self._open.append(response)
-            self._size += len(response.body or b"")
-            if self._size >= BATCH_BYTES:
-                self._hand_on()
+            batch = self._pages if response.is_page else self._others
+            batch.responses.append(response)
+            batch.size += len(response.body or b"")
+            if batch.size >= BATCH_BYTES:
+                self._hand_on(batch)
             if len(self._backlog) > MAX_BACKLOG:
                 started = time.monotonic()
                 await asyncio.wrap_future(self._backlog.popleft())
                 self.blocked += time.monotonic() - started
 
     def finish(self) -> None:
-        """Hand on the rest, and wait until all are taken."""
+        """Wait until all are taken, and take the rest."""
         with self._thread:
-            self._hand_on()
-            for batch in self._backlog:
-                batch.result()
+            for taking in self._backlog:
+                taking.result()
+        if rest := self._pages.responses + self._others.responses:
+            self._take(rest)
 
-    def _hand_on(self) -> None:
-        batch, self._open, self._size = self._open, [], 0
-        if batch:
-            self._backlog.append(self._thread.submit(self._take, batch))
+    def _hand_on(self, batch: Batch) -> None:
+        self._backlog.append(self._thread.submit(self._take, batch.responses))
+        batch.responses, batch.size = [], 0

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from webmill.crawl.buckets import domain_of, host_of
+from webmill.crawl.buckets import domain_of
 from webmill.crawl.messages import Request
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import BEYOND_SCOPE, LINKED, Kind
@@ -12,11 +12,10 @@ from webmill.crawl.tables import BEYOND_SCOPE, LINKED, Kind
 MAX_URL_LENGTH = 4096
 MAX_REDIRECTS = 10
 OUT_OF_SCOPE = "out of scope"
-NOT_TEXT = re.compile(
-    r"""\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4a|ogg|wav
-    |webm|avi|mov|mkv|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|iso|exe|dmg|msi)$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+NOT_TEXT = {"png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "ico", "bmp", "tif", "tiff", "css"}
+NOT_TEXT |= {"woff", "woff2", "ttf", "eot", "mp3", "mp4", "m4a", "ogg", "wav", "webm", "avi", "mov"}
+NOT_TEXT |= {"mkv", "zip", "gz", "tgz", "bz2", "xz", "zst", "7z", "rar", "tar", "jar", "whl", "deb"}
+NOT_TEXT |= {"rpm", "iso", "exe", "dmg", "msi"}
 
 
 def site_of(host: str, settings: CrawlSettings) -> str:
@@ -64,7 +63,7 @@ class Scope:
             return None
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return "does not match crawl.include"
-        if NOT_TEXT.search(path):
+        if path.rpartition(".")[2].lower() in NOT_TEXT or path == "/robots.txt":
             return "unsupported content type"
         if _repeats_above(path, settings.max_repeats):
             return "path repeats above crawl.max_repeats"
@@ -75,14 +74,14 @@ class Scope:
             return True
         if not (folders := self._folders.get(site_of(host, self._settings))):
             return False
-        folder = path[: path.rfind("/") + 1]
-        if kind == Kind.SITEMAP or folder in folders or f"{path}/" in folders:
+        if kind == Kind.SITEMAP or "/" in folders or f"{path}/" in folders:
             return True
-        return any(folder[: slash.end()] in folders for slash in re.finditer("/", folder))
+        return any(path[: slash.end()] in folders for slash in re.finditer("/", path))
 
 
 def _host_and_path(url: str) -> tuple[str, str]:
-    return host_of(url), "/" + url.split("/", 3)[3].partition("?")[0]
+    _, _, host, rest = url.split("/", 3)
+    return host, "/" + rest.partition("?")[0]
 
 
 def _repeats_above(path: str, limit: int) -> bool:

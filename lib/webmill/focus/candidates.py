@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import Column, encode, flatten, hash_strings, numbers, owners
 from webmill.crawl.buckets import hosts_of
+from webmill.crawl.columns import with_columns
 from webmill.crawl.queue import turns
 from webmill.focus import arachnid
 from webmill.focus.settings import FocusSettings
@@ -99,8 +100,7 @@ class Candidates:
                 break
         self._note_taken(self._keys[rows], self._known["tunnel"][rows], self._known["energy"][rows])
         priorities = self._priorities()[rows]
-        chosen = self._remove(rows)
-        return chosen.drop_columns("score").append_column("score", [priorities])
+        return with_columns(self._remove(rows), score=priorities)
 
     def drop_excess(self) -> pa.Table:
         """Forget the least promising. Another link may bring one back."""

@@ -7,7 +7,7 @@ from webmill.index.tables import DOCUMENTS
 from webmill.table import STRING, Table
 
 EXAMPLES = Table(
-    "examples",
+    "example_pages",
     {**DOCUMENTS.only("id", "title", "text", "blocks", "boxes").columns, "is_counter": pa.bool_()},
     scratch=True,
 )

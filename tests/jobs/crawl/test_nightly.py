@@ -5,7 +5,7 @@ import random
 import pytest
 
 import webmill
-from tests.site import Reply, Site, page, redirect, sitemap
+from tests.site import Reply, Site, page, redirect, sitemap, typed
 from tests.support import assert_same_collection, build, cli, found
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -107,6 +107,35 @@ def test_an_outage_keeps_pages_for_a_time_and_a_host_that_is_down_fails_the_run(
         assert (len(found(collection, "fern")), found(collection, "cobalt")) == (3, [other.url()])
 
         assert found(again(tmp_path, **{"crawl.outage_days": 0})[1], "fern") == []
+
+
+def test_a_run_that_must_not_fetch_does_not_begin_a_crawl(tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("amber")
+    with Site({"/": page("fern")}) as site:
+        settings = {"refresh.fetch": False}
+        report = webmill.run(
+            [site.url(), notes], tmp_path / "store", only="pages", settings=settings
+        )
+    assert site.log == []
+    assert "fetches nothing" in next(job for job in report.jobs if job.job == "crawl").notes[0]
+
+
+def test_only_the_stored_responses_that_hold_a_change_are_written_again(tmp_path):
+    def parts():
+        return {file.resolve() for file in tmp_path.glob("current/responses/*")}
+
+    routes = {f"/{n}": tagged(page(f"fern {n}<!-- {'x' * 2_200_000} -->")) for n in range(4)}
+    front = tagged(page("", "/0", "/gone", "/1", "/2", "/robots.txt", "/3"))
+    with Site(routes | {"/": front, "/robots.txt": typed("# none", "text/plain")}) as site:
+        build(site.url(), tmp_path, settings=QUICK, only="pages")
+        first = parts()
+        webmill.run(store=tmp_path, only="pages")
+        assert len(first & parts()) == 2
+        site.routes["/3"] = page("cobalt")
+        webmill.run(store=tmp_path, only="pages")
+        assert len(first & parts()) == 1
+    stored = webmill.open(tmp_path).table("responses")["url"].to_pylist()
+    assert sorted(stored) == sorted(map(site.url, [*site.routes, "/gone"]))
 
 
 def test_with_a_budget_the_pages_that_change_go_first(tmp_path):

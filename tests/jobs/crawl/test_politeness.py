@@ -29,8 +29,8 @@ def test_a_robots_txt_that_cannot_be_had_is_no_permission(tmp_path):
     sites = [Site({"/robots.txt": answer, "/": page("text")}).__enter__() for answer in answers]
     try:
         with pytest.raises(WebmillError, match=r"robots.txt could not be read \(HTTP 503\)"):
-            crawl(sites[2].url(), tmp_path / "alone")
-        done = crawl([site.url() for site in sites], tmp_path / "all", timeout=1)
+            crawl(sites[2].url(), tmp_path / "alone", retries=0)
+        done = crawl([site.url() for site in sites], tmp_path / "all", timeout=1, retries=0)
         assert done.pages == {site.url() for site in sites[:2]}
         for site, cause in zip(sites[2:], ("HTTP 503", "HTTP 429", "timed out"), strict=True):
             assert set(site.paths) == {"/robots.txt"}

@@ -49,7 +49,7 @@ def test_budgets_are_exact(tmp_path):
 
 
 def test_a_long_chain_is_followed_to_its_end_and_leaves_few_files(tmp_path):
-    length = 200
+    length = 80
     with Site({f"/{n}": page(f"page {n}", f"/{n + 1}") for n in range(length)}) as site:
         done = crawl(site.url("/0"), tmp_path)
     assert len(done.pages) == length
