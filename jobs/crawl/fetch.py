@@ -8,13 +8,12 @@ import pyarrow.compute as pc
 
 from webmill.arrays import numbers
 from webmill.crawl import revisits, tables
-from webmill.crawl.batches import BATCH_BYTES, Batches
 from webmill.crawl.buckets import hosts_of, without_port
 from webmill.crawl.columns import rows_for
 from webmill.crawl.host import Host
 from webmill.crawl.messages import Response, as_requests, request_rows
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import Kind, State
+from webmill.crawl.tables import BATCH_BYTES, Kind, State
 from webmill.engine import Step, Task
 from webmill.refresh.origins import matches
 from webmill.refresh.settings import PageSettings
@@ -23,7 +22,9 @@ OWN_WORK = "webmill's own work"
 
 
 def fetch_bucket(due: pa.Table, task: Task) -> pa.Table:
-    from webmill.crawl.fetcher import Fetcher  # only workers should pay for importing aiohttp
+    # Only a worker that fetches should pay for importing asyncio and aiohttp.
+    from webmill.crawl.batches import Batches
+    from webmill.crawl.fetcher import Fetcher
 
     settings, budget = task.settings(CrawlSettings), task.params["budgets"][str(task.partition)]
     due, beyond_budget = due.slice(0, budget), due.slice(budget)

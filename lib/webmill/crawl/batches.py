@@ -8,9 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from webmill.crawl.messages import Response
-from webmill.section import MB
+from webmill.crawl.tables import BATCH_BYTES
 
-BATCH_BYTES = 4 * MB
 MAX_BACKLOG = 4
 
 

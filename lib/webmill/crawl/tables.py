@@ -109,11 +109,12 @@ _OUTCOME = {"state": STRING, "status": pa.int32(), "fetched_at": TIME, "reason":
 CONTENT = dict.fromkeys(["location", "content_type", "directives", "headers"], STRING)
 CONTENT |= {"body": BYTES}
 
+BATCH_BYTES = 4 * MB
 RESPONSES = Table(
     "responses",
     _REQUEST | _OUTCOME | CONTENT,
     optional=tuple(CONTENT),
-    row_group_bytes=4 * MB,
+    row_group_bytes=BATCH_BYTES,
 )
 """Every answer, kept so that parsing again needs no fetch."""
 LOOSE_RESPONSES = replace(RESPONSES, name="loose_responses", scratch=True)
