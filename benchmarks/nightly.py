@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import webmill
 from benchmarks import corpus, nginx
 from benchmarks.crawl import CONNECTIONS, FULL_SPEED
-from benchmarks.measure import peer_script, race
+from benchmarks.measure import WEBMILL, peer_script, race
 from benchmarks.report import Row, check
 
 
@@ -77,6 +76,6 @@ def edit_and_run(pages: list[Path], store: Path, *arguments: str) -> dict[str, A
 
 def run(store: Path, *arguments: str | Path) -> dict[str, Any]:
     """Each job's report."""
-    command = [Path(sys.executable).with_name("webmill"), "run", "-s", store, "--json", *arguments]
+    command = [WEBMILL, "run", "-s", store, "--json", *arguments]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
     return {report["job"]: report for report in map(json.loads, printed.splitlines())}

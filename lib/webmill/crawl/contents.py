@@ -1,6 +1,7 @@
 """Turn a batch of responses into documents, and into the requests that they lead to."""
 
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +18,11 @@ from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.sitemaps import read_sitemap
 from webmill.crawl.tables import DISCOVERED, Kind, State
 from webmill.crawl.traps import fingerprints
-from webmill.html.parser import Pages, UnreadableError
+from webmill.html.errors import UnreadableError
 from webmill.table import STRING
+
+if TYPE_CHECKING:
+    from webmill.html.parser import Pages
 
 MAX_STUB_BYTES = 300  # a page with a meta refresh and no more text than this is a redirect
 
@@ -30,7 +34,6 @@ class Contents:
 
     def __init__(self, settings: CrawlSettings) -> None:
         self._settings, self._parameters = settings, Parameters(settings.drop_parameters)
-        self._pages = Pages()
         self._page_rows: list[Row] = []
         self._requests: list[Request] = []
 
@@ -86,6 +89,12 @@ class Contents:
         """For pages that an earlier run has parsed."""
         for row in rows:
             self._hint(row, row["canonical"])
+
+    @cached_property
+    def _pages(self) -> "Pages":
+        from webmill.html.parser import Pages  # which the driver, importing the job, does not need
+
+        return Pages()
 
     def _learn(self, row: Row, fact: Row, size: int) -> None:
         url, refresh, canonical = row["url"], fact["refresh"], fact["canonical"]
