@@ -25,6 +25,7 @@ def hurry() -> None:
     """The earlier in a process, the more it saves."""
     sys.meta_path.insert(0, _NoPandas)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin for 80 ms
     gc.set_threshold(IMPORTED_OBJECTS)
     gc.callbacks.append(_spare_imports)
     atexit.register(gc.freeze)

@@ -27,25 +27,26 @@ class Lookup:
             self._file = open_parquet(folder, part)
             self.column_names: list[str] = self._file.schema_arrow.names
             groups = [self._file.metadata.row_group(n) for n in range(self._file.num_row_groups)]
-            self._first_rows = list(accumulate((group.num_rows for group in groups), initial=0))
-            _check(self._first_rows[-1] == part.rows, "its count of rows is wrong")
-            self._first_keys: list[str] = []
+            self.first_rows = list(accumulate((group.num_rows for group in groups), initial=0))
+            _check(self.first_rows[-1] == part.rows, "its count of rows is wrong")
+            self.first_keys: list[str] = []
             self._last_keys: list[str] = []
             if table.sorted_by:
                 column = self._file.schema.names.index(table.sorted_by)
                 keys = [group.column(column).statistics for group in groups]
-                self._first_keys, self._last_keys = [k.min for k in keys], [k.max for k in keys]
-                in_order = map(str.__lt__, self._last_keys, self._first_keys[1:])
+                self.first_keys, self._last_keys = [k.min for k in keys], [k.max for k in keys]
+                in_order = map(str.__lt__, self._last_keys, self.first_keys[1:])
                 _check(all(in_order), "its keys are out of order")
+            self._first_keys, self._first_rows = self.first_keys, self.first_rows
 
     def __len__(self) -> int:
         """The row groups."""
-        return len(self._first_rows) - 1
+        return len(self.first_rows) - 1
 
     def find_row(self, number: int) -> tuple[int, int]:
         """A row's group, and its place there."""
-        group = bisect_right(self._first_rows, number) - 1
-        return group, number - self._first_rows[group]
+        group = bisect_right(self.first_rows, number) - 1
+        return group, number - self.first_rows[group]
 
     def groups_with(self, keys: Iterable[str]) -> list[int]:
         """The row groups where these values of the sort column would be."""
@@ -53,8 +54,8 @@ class Lookup:
 
     def groups_between(self, low: str, high: str) -> list[int]:
         """A key that seems to lie between two groups brings both, to have their keys checked."""
-        first, end = max(bisect_right(self._first_keys, low) - 1, 0), len(self)
-        last = max(bisect_right(self._first_keys, high) - 1, 0)
+        first, end = max(bisect_right(self.first_keys, low) - 1, 0), len(self)
+        last = max(bisect_right(self.first_keys, high) - 1, 0)
         return list(range(first, min(last + 1 + (high > self._last_keys[last]), end)))
 
     def read(self, groups: list[int] | None, columns: list[str]) -> pa.Table:
@@ -62,7 +63,7 @@ class Lookup:
         groups = list(range(len(self))) if groups is None else groups
         with self._lock, self._reading():
             rows = self._file.read_row_groups(groups, columns, use_threads=False)
-            sizes = [self._first_rows[group + 1] - self._first_rows[group] for group in groups]
+            sizes = [self.first_rows[group + 1] - self.first_rows[group] for group in groups]
             _check(rows.column_names == columns and len(rows) == sum(sizes), "rows are missing")
             kinds = zip(map(self._table.columns.get, columns), rows.schema.types, strict=True)
             _check(all(wanted in (None, kind) for wanted, kind in kinds), "a type is wrong")
@@ -70,7 +71,7 @@ class Lookup:
                 _check(not any(column.null_count for column in rows.columns), "values are missing")
                 keys = rows[self._table.sorted_by]
                 for group, first in zip(groups, accumulate(sizes, initial=0), strict=False):
-                    _check(keys[first].as_py() == self._first_keys[group], "a key is wrong")
+                    _check(keys[first].as_py() == self.first_keys[group], "a key is wrong")
         return rows
 
     @contextmanager
