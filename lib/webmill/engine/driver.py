@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from time import perf_counter
 from typing import Any, NamedTuple
 
 from webmill.engine import registry
@@ -20,6 +19,8 @@ from webmill.engine.workplace import Workplace
 from webmill.store.parts import Part, write_part
 from webmill.store.writer import Writer
 from webmill.table import Rows, Table
+
+ENDED = object()
 
 
 class Turn(NamedTuple):
@@ -45,6 +46,7 @@ class Driver:
     def run_jobs(self, names: Sequence[str]) -> Iterator[JobReport]:
         """Run the jobs, but for those whose earlier results still hold. Report in their order."""
         unreported, ended = deque(names), {}
+        self._place.stopwatch.lap()
         for name, running in self._side_by_side(names):
             ended[name] = running
             while unreported and unreported[0] in ended:
@@ -92,9 +94,10 @@ class Driver:
                         work = under_way.enter_context(closing(running.run()))
                         turns.appendleft(Turn(name, running, work))
                         continue
-                elif _take_turn(turns):
+                elif next(turns[0].work, ENDED) is ENDED:
                     name, running, _ = turns.popleft()
                 else:
+                    turns.rotate(-1)
                     continue
                 self._publish(running)
                 self._drop_scratch(agenda.finish(name))
@@ -128,15 +131,3 @@ class Driver:
         writer = self._place.writer
         part = write_part(writer.folder, writer.run, table, partition, rows)
         return self._place.memory.shared(table.name, part)
-
-
-def _take_turn(turns: deque[Turn]) -> bool:
-    """Return whether the first job has ended. If it only waits, it goes to the back."""
-    began = perf_counter()
-    has_ended = next(turns[0].work, True) or False
-    share = (perf_counter() - began) / len(turns)  # so that the jobs' seconds add up to the run's
-    for turn in turns:
-        turn.running.record.report.seconds += share
-    if not has_ended:
-        turns.rotate(-1)
-    return has_ended

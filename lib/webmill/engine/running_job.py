@@ -64,6 +64,7 @@ class RunningJob:
                 step = plan.send(counters)
             except StopIteration:
                 break
+        self.record.report.seconds += self._place.stopwatch.lap()
         if self.job.resumes:  # its checkpoints name them
             self.tables.scratch.clear()
         kept = [table for table in self.job.writes if not table.scratch]

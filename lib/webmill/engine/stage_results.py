@@ -33,6 +33,7 @@ class StageResults:
                 yield
                 continue
             results.append(self._accepted(result))
+            report.seconds += self._place.stopwatch.lap()
             if not self._view.shows_progress:
                 self._place.watcher.progress(report.job, len(results), stage.size)
         return sorted(results, key=_key)

@@ -125,9 +125,7 @@ def reading(folder: Folder, part: Part) -> Iterator[None]:
 
 
 def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
-    encodings = {name: "DELTA_LENGTH_BYTE_ARRAY" for name in table.columns if _is_blob(table, name)}
-    if table.sorted_by:
-        encodings[table.sorted_by] = "DELTA_BYTE_ARRAY"
+    encodings = {table.sorted_by: "DELTA_BYTE_ARRAY"} if table.sorted_by else None
     leaves = [
         f"{name}.list.element" if pa.types.is_large_list(table.columns[name]) else name
         for name in table.repetitive
@@ -139,17 +137,15 @@ def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
         rows.schema,
         compression=table.compression,
         use_dictionary=leaves or False,
-        column_encoding=encodings or None,
+        column_encoding=encodings,
         write_statistics=[table.sorted_by] if table.sorted_by else False,
         write_page_checksum=True,
     ) as writer:
         for start, end in pairwise(_row_group_bounds(rows, table.row_group_bytes)):
-            writer.write_table(rows.slice(start, end - start), row_group_size=end - start)
+            # In one piece, so that the file's bytes do not depend on how the rows were gathered.
+            group = rows.slice(start, end - start).combine_chunks()
+            writer.write_table(group, row_group_size=end - start)
     return sink.getvalue()
-
-
-def _is_blob(table: Table, column: str) -> bool:
-    return bool(table.columns[column] == BYTES)
 
 
 def _row_group_bounds(rows: pa.Table, group_bytes: int) -> list[int]:
