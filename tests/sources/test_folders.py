@@ -42,10 +42,15 @@ def test_each_kind_of_page(tmp_path):
 
 def test_a_program_is_indexed_without_its_binaries_and_secrets(tmp_path):
     code = {f"src/{n}.js": "let x" for n in range(6)} | {"Makefile": "all:", "index.html": "<p>hi"}
+    code["pem.py"] = 'START = "-----BEGIN PRIVATE KEY-----"'
+    code |= {f"test/{n}.js": "let z" for n in range(3)}
     others = {
         "a.out": b"\x7fELF\0",
         ".env": "KEY=1",
         "deploy_key": "-----BEGIN OPENSSH PRIVATE KEY-----\n",
+        "server.pem": f"Bag Attributes\n-----BEGIN PRIVATE KEY-----\n{'MIIE' * 16}\n",
+        "account.json": f'{{"key": "-----BEGIN PRIVATE KEY-----\\n{"MIIE" * 16}"}}',
+        "icon.xpm": "/* XPM */ static char *icon[] = {};",
         "node_modules/x/y.js": "let y",
         "times.csv": "when,seconds\n1,2\n",
         f"store/{STORE_MARKER}": "",
@@ -54,7 +59,8 @@ def test_a_program_is_indexed_without_its_binaries_and_secrets(tmp_path):
     result = read(write(tmp_path, code | others))
     assert result.ids == sorted(code)
     assert sorted(result.reasons) == [
-        "hidden", "matches read.exclude", "not HTML or text", "private key", "unreadable file",
+        "hidden", "matches read.exclude", *["not HTML or text"] * 2, *["private key"] * 3,
+        "unreadable file",
     ]  # fmt: skip
 
 

@@ -173,7 +173,7 @@ def test_a_file_without_a_header_has_numbered_columns(tmp_path):
         ("a.csv", "key,body\n1,a\n", "needs the columns id or url and text or html.*read.columns"),
         ("a.csv", "id,text,Text\n1,a,b\n", "two columns called text"),
         ("a.jsonl", '{"key": 1}\n', "no usable record; line 1: it needs the columns"),
-        ("a.json", '[\n{"id": 1,\n"text": "a"}]', "one object a line"),
+        ("a.json", '{\n"id": 1,\n"text": "a"}', "one object a line"),
         ("a.parquet", "id,text\n", "cannot read"),
     ],
 )
@@ -217,3 +217,25 @@ def test_html_keeps_its_canonical_url(tmp_path):
     assert [row["canonical"] for row in read(tmp_path / "pages.jsonl").rows] == [
         "http://a.test/mill"
     ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_json_array_holds_records(tmp_path, indent, encoding):
+    records = [{"id": "a", "text": "crème, [{"}, {"no": "text"}, {"id": "b", "text": "]"}]
+    written = json.dumps(records, indent=indent, ensure_ascii=False)
+    path = saved(tmp_path, "r.json", written.encode(encoding))
+    saved(tmp_path, "other.json", '[{"colour": "red"}]')
+    result = read(tmp_path)
+    assert result.texts == {"other.json": '[{"colour": "red"}]', "a": "crème, [{", "b": "]"}
+    assert [item for item, _, _ in result.skipped] == [f"{path}:{6 if indent else 1}"]
+
+
+def test_a_json_array_that_is_cut_short_keeps_its_first_records(tmp_path):
+    result = read(saved(tmp_path, "r.json", '[{"id": 1, "text": "kept"},\n{"id": 2, "te'))
+    assert (result.texts, result.reasons) == ({"1": "kept"}, ["malformed record"])
+
+
+def test_a_space_after_each_comma_is_no_part_of_a_cell(tmp_path):
+    [row] = read(saved(tmp_path, "r.csv", "id, text, year\n1, rye, 1999\n")).rows
+    assert (row["text"], attributes(row)) == ("rye", {"year": "1999"})

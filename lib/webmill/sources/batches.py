@@ -18,7 +18,13 @@ from webmill.sources.captures import captures_as_documents, captures_in
 from webmill.sources.columns import Roles, has_columns
 from webmill.sources.delimited import read_delimited
 from webmill.sources.files import ContentError, Skip, printable, read_head, reading
-from webmill.sources.formats import PAGE_TYPES, SNIFFED_BYTES, format_by_content, suffix_of
+from webmill.sources.formats import (
+    LEFT_OUT,
+    PAGE_TYPES,
+    SNIFFED_BYTES,
+    format_by_content,
+    suffix_of,
+)
 from webmill.sources.json_lines import parse_line, split_lines
 from webmill.sources.page_files import files_as_documents, read_page_files
 from webmill.sources.record_documents import is_plain, records_as_documents
@@ -32,11 +38,6 @@ from webmill.sources.records import (
 from webmill.sources.settings import ReadSettings
 from webmill.sources.tables import Piece
 
-LEFT_OUT = {
-    "binary": "not HTML or text",
-    "secret": "private key",
-    "paths": "paths file in a folder",
-}
 BLOCK_PARSERS = {"jsonl": parse_line, "trec": trec.parse_document}
 
 
@@ -115,12 +116,13 @@ class Reader:
         return piece._replace(format=kind)
 
     def _has_records(self, piece: Piece) -> bool:
-        """Many corpora are JSON lines under the suffix .json."""
+        """The suffix .json is given to records, and to much else."""
         lines = split_lines(os.fsdecode(piece.path), self._settings.max_bytes, lambda *_: None)
         try:
-            first = next(lines, {"block": b""})["block"]
-            return piece.is_named or has_columns(parse_line(first), self._roles.wanted)
-        except ValueError:
+            return piece.is_named or has_columns(
+                parse_line(next(lines)["block"]), self._roles.wanted
+            )
+        except (StopIteration, ValueError):
             return False
 
     def _cut_collection(self, piece: Piece) -> Iterator[Unparsed]:

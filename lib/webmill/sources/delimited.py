@@ -7,12 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from webmill.html.decode import decode_plain
 from webmill.section import MB
 from webmill.sources.columns import Wanted, check_names, column_name, has_columns, missing_columns
-from webmill.sources.files import Skip, open_utf8, printable, reading
+from webmill.sources.files import Skip, decoded, open_undecoded, printable, reading
 from webmill.sources.quoting import whole_rows
 from webmill.table import STRING
 
@@ -25,6 +25,8 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
+    is_padded: bool = False
+    """A space follows each delimiter, and is no part of the next cell."""
 
 
 def find_header(path: str, wanted: Wanted) -> Header | None:
@@ -35,7 +37,7 @@ def find_header(path: str, wanted: Wanted) -> Header | None:
             names = [column_name(cell) for cell in split_cells(line, delimiter)]
             is_whole = len(names) > 1 or not set(line) & set(DELIMITERS)
             if is_whole and has_columns([name for name in names if not name.isdigit()], wanted):
-                return Header(number, delimiter, names)
+                return Header(number, delimiter, names, f"{delimiter} " in line)
     first = next(filter(None, head), "")
     delimiter = "\t" if "\t" in first else max(DELIMITERS, key=first.count)
     numbers = [str(place) for place, _ in enumerate(split_cells(first, delimiter), 1)]
@@ -52,7 +54,7 @@ def read_delimited(
     if not (header := find_header(path, wanted)):
         raise missing_columns(path, wanted, list(islice(filter(None, _first_lines(path)), 1)))
     check_names(path, header.names, wanted)
-    with _open(path) as file:
+    with open_undecoded(path) as file:
         for _ in range(header.line):
             file.readline(HEADER_BYTES)
         line = header.line + 1
@@ -61,23 +63,23 @@ def read_delimited(
                 skip(f"{printable(path)}:{line}", "larger than read.max_bytes", "")
                 line += 1
                 continue
-            text = decode_plain(block.encode("latin-1"))
+            text = decoded(block)
             try:
-                yield _parse_regular(text, header)
+                rows = _parse_regular(text, header)
             except pa.ArrowInvalid:
-                yield _parse_ragged(text, header, wanted, f"{printable(path)}", line, skip)
+                rows = _parse_ragged(text, header, wanted, printable(path), line, skip)
+            yield _unpadded(rows) if header.is_padded else rows
             line += block.count("\n")
 
 
-def _open(path: str) -> io.TextIOWrapper:
-    """One character a byte, and one kind of line end."""
-    return io.TextIOWrapper(open_utf8(path), "latin-1")
-
-
 def _first_lines(path: str) -> list[str]:
-    with reading(path), _open(path) as file:
+    with reading(path), open_undecoded(path) as file:
         head = [file.readline(HEADER_BYTES).rstrip("\n") for _ in range(LINES_ABOVE_HEADER)]
-    return decode_plain("\n".join(head).encode("latin-1")).split("\n")
+    return decoded("\n".join(head)).split("\n")
+
+
+def _unpadded(rows: pa.Table) -> pa.Table:
+    return pa.table([pc.ascii_ltrim(column, " ") for column in rows.columns], rows.schema.names)
 
 
 def _parse_regular(text: str, header: Header) -> pa.Table:

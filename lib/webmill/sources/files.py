@@ -4,25 +4,34 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
 from webmill import urls
 from webmill.errors import WebmillError
-from webmill.html.decode import plain_encoding
+from webmill.html.decode import decode_plain, plain_encoding
 from webmill.section import KB, MB
 from webmill.sources.formats import compression_of
 from webmill.sources.web_file import WebFile
 from webmill.store import s3
 
-HEAD_BYTES = 4 * MB
+MAX_LINE_BYTES = 4 * MB
 BUFFER_BYTES = 256 * KB
 S3_BUFFER_BYTES = 8 * MB  # each read is a request
 
 Skip = Callable[[str, str, str], None]
 """Told of each thing that is left out: what, why, and any detail."""
+
+
+class File(NamedTuple):
+    path: str
+    name: str
+    """Its path inside the source."""
+    size: int
+    modified: int | None
+    is_named: bool = True
+    """Given by name or by pattern, and not found in a folder."""
 
 
 class ContentError(WebmillError):
@@ -47,7 +56,7 @@ def open_stored(path: str) -> BinaryIO:
         filesystem, key = on_s3(path)
         file = filesystem.open_input_file(key)
         return io.BufferedReader(file, min(max(file.size(), 1), S3_BUFFER_BYTES))
-    return Path(path).open("rb")
+    return open(path, "rb")  # noqa: PTH123 (a Path costs more than the call)
 
 
 def open_bytes(path: str) -> BinaryIO:
@@ -65,6 +74,15 @@ def open_utf8(path: str) -> BinaryIO:
     return open_bytes(path)
 
 
+def open_undecoded(path: str) -> io.TextIOWrapper:
+    """One character a byte, and one kind of line end. Give whole lines of it to `decoded`."""
+    return io.TextIOWrapper(open_utf8(path), "latin-1")
+
+
+def decoded(undecoded: str) -> str:
+    return decode_plain(undecoded.encode("latin-1"))
+
+
 def read_head(path: str, size: int) -> bytes:
     with open_bytes(path) as file:
         return read_up_to(file, size)
@@ -79,19 +97,14 @@ def read_up_to(file: BinaryIO, size: int) -> bytes:
     return b"".join(chunks)
 
 
-def encoding_of(path: str) -> str:
-    head = read_head(path, HEAD_BYTES)
-    whole_lines = head.rpartition(b"\n")[0] if len(head) == HEAD_BYTES else head
-    return plain_encoding(whole_lines)
-
-
 def lines(path: str) -> Iterator[str]:
     """The lines of a text file, without their ends."""
-    with reading(path), io.TextIOWrapper(open_bytes(path), encoding_of(path)) as file:
-        for line in iter(lambda: file.readline(HEAD_BYTES), ""):
-            if len(line) == HEAD_BYTES:
-                raise ContentError(f"{path} has a line of over {HEAD_BYTES // MB} MB")
-            yield line.removeprefix("\ufeff").rstrip("\n")
+    with reading(path), open_undecoded(path) as file:
+        while block := file.read(BUFFER_BYTES):
+            if len(rest := file.readline(MAX_LINE_BYTES)) == MAX_LINE_BYTES:
+                raise ContentError(f"{path} has a line of over {MAX_LINE_BYTES // MB} MB")
+            for line in decoded(block + rest).removesuffix("\n").split("\n"):
+                yield line.removeprefix("\ufeff")
 
 
 def printable(path: str | bytes) -> str:

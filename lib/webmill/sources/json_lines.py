@@ -1,32 +1,61 @@
-"""Read JSON lines. Splitting is cheap and parsing is not, so they are two steps."""
+"""Read JSON lines, or an array of objects. Splitting lines is cheap and parsing is not, so they
+are two steps.
+"""
 
 import codecs
 import json
 import re
 from collections.abc import Iterator
-from itertools import count
-from typing import Any
+from typing import Any, BinaryIO
 
 from webmill.html.decode import decode_plain
+from webmill.section import MB
 from webmill.sources.columns import column_name
-from webmill.sources.files import BUFFER_BYTES, Skip, open_utf8, printable
+from webmill.sources.files import BUFFER_BYTES, ContentError, Skip, open_utf8, printable, read_up_to
 
 SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 DECODER = json.JSONDecoder(strict=False)
+ARRAY_OF_OBJECTS = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
+BETWEEN_OBJECTS = re.compile(r"[][\s,]*")
+MAX_ARRAY_BYTES = 256 * MB
 
 
 def split_lines(path: str, max_bytes: int, skip: Skip) -> Iterator[dict[str, Any]]:
-    """Each line that is not blank, and its number."""
+    """Each line that is not blank, or each object of an array, and its line's number."""
     with open_utf8(path) as file:
-        for number in count(1):
-            if not (line := file.readline(max_bytes + 1)):
-                return
-            if len(line) > max_bytes:
+        is_array = ARRAY_OF_OBJECTS.match(file.read(BUFFER_BYTES))
+    with open_utf8(path) as file:
+        for number, block in _objects(file, path) if is_array else _lines(file, max_bytes):
+            if len(block) > max_bytes:
                 skip(f"{printable(path)}:{number}", "larger than read.max_bytes", "")
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(BUFFER_BYTES)
-            elif line := line.removeprefix(codecs.BOM_UTF8).strip():
-                yield {"line": number, "block": line}
+            elif block := block.removeprefix(codecs.BOM_UTF8).strip():
+                yield {"line": number, "block": block}
+
+
+def _lines(file: BinaryIO, max_bytes: int) -> Iterator[tuple[int, bytes]]:
+    """A longer line is cut one byte past the limit."""
+    for number, line in enumerate(iter(lambda: file.readline(max_bytes + 1), b""), 1):
+        yield number, line
+        while line and not line.endswith(b"\n"):
+            line = file.readline(BUFFER_BYTES)
+
+
+def _objects(file: BinaryIO, path: str) -> Iterator[tuple[int, bytes]]:
+    """After a fault there is no telling where the next begins, so all the rest counts as one."""
+    text = decode_plain(read_up_to(file, MAX_ARRAY_BYTES))
+    if file.read(1):
+        raise ContentError(
+            f"{printable(path)} is a JSON array of over {MAX_ARRAY_BYTES // MB} MB: "
+            "write one object a line"
+        )
+    number, start, end = 1, 0, 0
+    while (gap := BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
+        number, start = number + text.count("\n", start, gap.end()), gap.end()
+        try:
+            end = DECODER.raw_decode(text, start)[1]
+        except (ValueError, RecursionError):
+            end = len(text)
+        yield number, text[start:end].encode()
 
 
 def parse_line(line: bytes) -> dict[str, Any]:

@@ -1,49 +1,39 @@
 """List the files of a source: a file, a folder or a glob, on disk or on S3."""
 
-import fnmatch
 import glob
 import os
-import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
-
-from pyarrow import fs
 
 from webmill import urls
 from webmill.errors import WebmillError
-from webmill.sources.files import ContentError, Skip, on_s3, printable, reading
+from webmill.sources.files import ContentError, File, Skip, on_s3, printable, reading
+from webmill.sources.patterns import matcher
+from webmill.sources.s3_listing import files_on_s3, is_s3_folder, root_and_pattern
 from webmill.sources.web_file import web_status
 from webmill.store import s3
 from webmill.table import STORE_MARKER
 
-WILDCARD = re.compile(r"[*?\[]")
-
-
-class File(NamedTuple):
-    path: str
-    name: str
-    """Its path inside the source."""
-    size: int
-    modified: int | None
-    is_named: bool = True
-    """Given by name or by pattern, and not found in a folder."""
+Matches = Callable[[str], bool]
 
 
 def list_files(location: str, skip: Skip, exclude: Sequence[str] = ()) -> list[File]:
     """In the order of their names."""
     if file := find_file(location):
         return [file]
+    kept, is_excluded = [], matcher(exclude)
+    is_on_s3 = s3.is_s3(location)
     with reading(location):
-        files = _on_s3(location, skip) if s3.is_s3(location) else _on_disk(location, skip, exclude)
-        kept = []
-        for file in files:
-            if matches(file.name, exclude):
+        for file in (
+            files_on_s3(location, skip) if is_on_s3 else _on_disk(location, skip, is_excluded)
+        ):
+            if is_excluded(file.name):
                 skip(printable(file.path), "matches read.exclude", "")
             else:
                 kept.append(file)
-    return sorted(kept, key=lambda file: file.name)
+    return sorted(kept, key=attrgetter("name"))
 
 
 def find_file(path: str) -> File | None:
@@ -64,21 +54,8 @@ def has_folder(location: str, name: str) -> bool:
     if urls.is_web(location) or find_file(location):
         return False
     if s3.is_s3(location):
-        return _is_s3_folder(f"s3://{_split_on_s3(location)[0]}/{name}")
+        return is_s3_folder(f"s3://{root_and_pattern(location)[0]}/{name}")
     return Path(location if Path(location).is_dir() else _root_of(location), name).is_dir()
-
-
-def matches(name: str, patterns: Sequence[str]) -> bool:
-    """A pattern with a slash starts from the top of the source; any other, from any depth."""
-    steps, (anywhere, from_top) = name.split("/"), _compiled(*patterns)
-    return any(map(anywhere.match, steps)) or any(_fits(steps, each) for each in from_top)
-
-
-@cache
-def _compiled(*patterns: str) -> tuple[re.Pattern[str], list[list[str]]]:
-    anywhere = "|".join(fnmatch.translate(each) for each in patterns if "/" not in each)
-    from_top = [[*each.strip("/").split("/"), "**"] for each in patterns if "/" in each]
-    return re.compile(anywhere or "(?!)"), from_top
 
 
 def expand(pattern: str) -> tuple[Path, list[Path]]:
@@ -93,10 +70,10 @@ def _root_of(pattern: str) -> Path:
     return next(parent for parent in Path(pattern).parents if parent.is_dir())
 
 
-def _on_disk(location: str, skip: Skip, exclude: Sequence[str]) -> Iterator[File]:
+def _on_disk(location: str, skip: Skip, is_excluded: Matches) -> Iterator[File]:
     root = Path(location)
     if root.is_dir():
-        yield from _walk(root, root, skip, exclude)
+        yield from _walk(root, root, skip, is_excluded)
         return
     root, found = expand(location)
     if not found:
@@ -107,43 +84,44 @@ def _on_disk(location: str, skip: Skip, exclude: Sequence[str]) -> Iterator[File
         if path.is_file():
             yield _local_file(str(path), printable(str(path.relative_to(root))))
         elif path.is_dir() and "**" not in location:
-            yield from _walk(path, root, skip, exclude)
+            yield from _walk(path, root, skip, is_excluded)
 
 
-def _walk(folder: Path, root: Path, skip: Skip, exclude: Sequence[str]) -> Iterator[File]:
+def _walk(folder: Path, root: Path, skip: Skip, is_excluded: Matches) -> Iterator[File]:
     real_folder, waiting = folder.resolve(), [str(folder)]
     start = len(str(root).rstrip("/")) + 1
     while waiting:
         try:
             with reading(current := waiting.pop()), os.scandir(current) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
+                entries = sorted(scan, key=attrgetter("name"))
         except ContentError as error:
             if current == str(folder):
                 raise
             skip(printable(current), "unreadable folder", str(error))
             continue
-        if any(entry.name == STORE_MARKER for entry in entries):
+        if STORE_MARKER in map(attrgetter("name"), entries):
             continue
         for entry in entries:
-            path, name = printable(entry.path), printable(entry.path[start:])
-            if entry.name.startswith("."):
-                skip(path, "hidden", "")
-            elif entry.is_dir(follow_symlinks=False):
-                if matches(name, exclude):
-                    skip(path, "matches read.exclude", "")
-                else:
-                    waiting.append(entry.path)
-            elif entry.is_symlink() and not _leads_into(entry.path, real_folder):
-                skip(path, "links to outside its folder", "")
-            # os.path.isfile is false for a loop of links too.
-            elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry.path):  # noqa: PTH113
-                yield _local_file(entry.path, name, is_named=False)
+            name = printable(entry.path[start:])
+            if fault := _why_left_out(entry, real_folder):
+                skip(printable(entry.path), fault, "")
+            elif not entry.is_dir():
+                with suppress(FileNotFoundError):  # it was deleted just now
+                    yield _local_file(entry.path, name, is_named=False)
+            elif is_excluded(name):
+                skip(printable(entry.path), "matches read.exclude", "")
             else:
-                skip(path, "not a file", "")
+                waiting.append(entry.path)
 
 
-def _leads_into(link: str, folder: Path) -> bool:
-    return Path(os.path.realpath(link)).is_relative_to(folder)
+def _why_left_out(entry: os.DirEntry[str], folder: Path) -> str | None:
+    if entry.name[0] == ".":
+        return "hidden"
+    if not entry.is_symlink():
+        return None if entry.is_file() or entry.is_dir() else "not a file"
+    if not Path(os.path.realpath(entry.path)).is_relative_to(folder):
+        return "links to outside its folder"
+    return None if os.path.isfile(entry.path) else "not a file"  # noqa: PTH113 (false for a loop)
 
 
 def _is_in_store(path: Path, root: Path) -> bool:
@@ -154,52 +132,3 @@ def _local_file(path: str, name: str, is_named: bool = True) -> File:
     status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
     # A copy can keep the time of writing, but not that of the last change.
     return File(path, name, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns), is_named)
-
-
-def _on_s3(location: str, skip: Skip) -> Iterator[File]:
-    root, pattern = _split_on_s3(location)
-    selector = fs.FileSelector(root, recursive=True, allow_not_found=True)
-    objects = on_s3(location)[0].get_file_info(selector)
-    stores = tuple(
-        f.path.removesuffix(STORE_MARKER) for f in objects if f.base_name == STORE_MARKER
-    )
-    names = {f.path[len(root) + 1 :]: f for f in objects if f.is_file}
-    names = {name: f for name, f in names.items() if not pattern or matches(name, [f"/{pattern}"])}
-    if not names:
-        raise WebmillError(f"there is no file or folder {location}")
-    for name, found in names.items():
-        if found.path.startswith(stores):
-            continue
-        if "/." in f"/{name}":
-            skip(f"s3://{found.path}", "hidden", "")
-        else:
-            is_named = _fits(name.split("/"), pattern.split("/"))
-            yield File(f"s3://{found.path}", name, found.size, found.mtime_ns, is_named)
-
-
-def _split_on_s3(location: str) -> tuple[str, str]:
-    """The folder that a location names, and the pattern below it if it is a glob."""
-    path = on_s3(location)[1]
-    if not (wildcard := WILDCARD.search(path)):
-        return path, ""
-    cut = path.rindex("/", 0, wildcard.start())
-    return (path, "") if _is_s3_folder(location) else (path[:cut], path[cut + 1 :])
-
-
-def _is_s3_folder(path: str) -> bool:
-    filesystem, key = on_s3(path)
-    with reading(path):
-        return bool(filesystem.get_file_info(key).type == fs.FileType.Directory)
-
-
-def _fits(parts: list[str], patterns: list[str]) -> bool:
-    """Match a path step by step. ** stands for any number of steps."""
-    if not patterns:
-        return not parts
-    if patterns[0] == "**":
-        return any(_fits(parts[start:], patterns[1:]) for start in range(len(parts) + 1))
-    return (
-        bool(parts)
-        and fnmatch.fnmatchcase(parts[0], patterns[0])
-        and _fits(parts[1:], patterns[1:])
-    )

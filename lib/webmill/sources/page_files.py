@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -46,7 +45,7 @@ def files_as_documents(
     pages, ids, addresses, origins = Pages(), [], [], []
     for file in files:
         piece, path = file["piece"], os.fsdecode(file["piece"].path)
-        place = urls.resolve(root or FOLDER_ROOT, f"./{quote(piece.name, safe=PATH_SAFE)}") or ""
+        place = (root or FOLDER_ROOT) + quote(piece.name, safe=PATH_SAFE)
         try:
             pages.add(file["block"], PAGE_TYPES[piece.format], place)
         except UnreadableError as error:
@@ -54,7 +53,9 @@ def files_as_documents(
             continue
         ids.append(prefix + piece.name)
         origins.append(piece.origin)
-        addresses.append(place if root else path if is_remote(path) else Path(path).as_uri())
+        addresses.append(
+            place if root else path if is_remote(path) else f"file://{quote(piece.path)}"
+        )
     parsed = with_ids(pages.table(), prefix)
     columns = {name: parsed[name] for name in parsed.column_names}
     return DOCUMENTS.conform(columns | {"id": ids, "url": addresses, "origin": origins})

@@ -19,9 +19,9 @@ from webmill.logs.settings import LogSettings
 from webmill.logs.tables import SEARCHES
 from webmill.section import KB, MB
 from webmill.sources.delimited import Header, find_header, split_cells
-from webmill.sources.files import ContentError, Skip, open_utf8, printable, read_head, reading
+from webmill.sources.files import ContentError, File, Skip, open_utf8, printable, read_head, reading
 from webmill.sources.formats import compression_of
-from webmill.sources.listing import File, list_files
+from webmill.sources.listing import list_files
 from webmill.sources.tables import Piece
 from webmill.table import BYTES, STRING
 

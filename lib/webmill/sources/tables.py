@@ -24,18 +24,18 @@ class Piece(NamedTuple):
     """None where only the content can tell."""
     size: int
     """Of the whole file, as stored."""
-    start: int = 0
-    end: int | None = None
-    """The stretch, in row groups of Parquet or in bytes of an archive. None is the file's end."""
-    is_named: bool = True
+    is_named: bool
     """The user asked for this file, and did not merely have it in a folder."""
+    start: int
+    end: int | None
+    """The stretch, in row groups of Parquet or in bytes of an archive. None is the file's end."""
+    weight: int
+    """About how many bytes it holds."""
+    source: str
+    origin: str
+    """Changes whenever its documents might."""
     is_bulky: bool = False
     """So much of its source that other tasks should parse what its own task unpacks."""
-    weight: int = 0
-    """About how many bytes it holds."""
-    source: str = ""
-    origin: str = ""
-    """Changes whenever its documents might."""
 
 
 PIECES = Table(
