@@ -71,5 +71,6 @@ def test_the_public_cases():
             codec = codecs.lookup(label.decode().strip()).name
             if not decode_html(body + probe).endswith(probe.decode(codec, "replace")):
                 different.append(f"{path.stem}:{number}")
-    listed_in_the_manual = "tests1:12 tests1:13 tests1:55 tests1:56 tests1:57 tests2:5 tests2:11"
-    assert different == listed_in_the_manual.split()
+    # The manual tells the kinds of difference.
+    known = "tests1:12 tests1:13 tests1:55 tests1:56 tests1:57 tests2:5 tests2:11"
+    assert different == known.split()

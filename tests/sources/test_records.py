@@ -16,6 +16,8 @@ from pydantic import ValidationError
 from tests.sources.support import attributes, read, saved, write
 from webmill.sources.delimited import read_delimited
 from webmill.sources.files import ContentError
+from webmill.sources.pieces import list_pieces
+from webmill.sources.settings import ReadSettings
 
 TEXTS = {"007": "café, au lait", "NA": 'a "b"\nc'}
 CSV = 'id,text\n007,"café, au lait"\nNA,"a ""b""\nc"\n'
@@ -239,3 +241,11 @@ def test_a_json_array_that_is_cut_short_keeps_its_first_records(tmp_path):
 def test_a_space_after_each_comma_is_no_part_of_a_cell(tmp_path):
     [row] = read(saved(tmp_path, "r.csv", "id, text, year\n1, rye, 1999\n")).rows
     assert (row["text"], attributes(row)) == ("rye", {"year": "1999"})
+
+
+def test_small_row_groups_share_a_piece_and_every_row_is_read_once(tmp_path):
+    ids = [f"{n:03}" for n in range(200)]
+    path = saved(tmp_path, "r.parquet", parquet({"id": ids, "text": ids}, row_group_size=3))
+    pieces = list_pieces(str(path), "", 0, "", ReadSettings(task_bytes=1000), pytest.fail)
+    assert 2 < len(pieces) < 20
+    assert read(path, task_bytes=1000).ids == ids

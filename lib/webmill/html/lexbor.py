@@ -9,16 +9,15 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding
 import selectolax.lexbor
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.types.containers import UniTuple
 
 from webmill.kernel import WORD, operation
 
-_library = ctypes.CDLL(selectolax.lexbor.__file__)
-_STRING = UniTuple(types.int64, 2)
+# Compiled kernels find its functions by their names, among the global symbols of the process.
+_library = ctypes.CDLL(selectolax.lexbor.__file__, ctypes.RTLD_GLOBAL)
+_STRING = "UniTuple(int64, 2)"
+_RESULTS = {"int32": ir.IntType(32), "int64": WORD, _STRING: ir.ArrayType(WORD, 2)}
 
 
 def _for_python(name: str, arguments: int, result: Any = ctypes.c_void_p) -> Callable[..., Any]:
@@ -27,38 +26,35 @@ def _for_python(name: str, arguments: int, result: Any = ctypes.c_void_p) -> Cal
 
 def _call(builder: Any, name: str, arguments: Any, result: Any = WORD) -> Any:
     signature = ir.FunctionType(result, [WORD] * len(arguments))
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+    declared = builder.module.globals.get(name) or ir.Function(builder.module, signature, name)
+    return builder.call(declared, arguments)
 
 
-def _export(name: str) -> None:
-    llvmlite.binding.add_symbol(name, ctypes.cast(getattr(_library, name), ctypes.c_void_p).value)
-
-
-def _function(name: str, result: Any = types.int64) -> Callable[..., Any]:
-    _export(name)
-    kind = ir.IntType(result.bitwidth)
+def _function(name: str, result: str = "int64") -> Callable[..., Any]:
+    kind = _RESULTS[result]
     return operation(result)(lambda builder, *arguments: _call(builder, name, arguments, kind))
 
 
 def _string_function(name: str) -> Callable[..., Any]:
     """Bind a function that returns a string's address and writes its length."""
-    _export(name)
 
     def call(builder: Any, owner: Any) -> Any:
-        length = cgutils.alloca_once_value(builder, WORD(0))
+        with builder.goto_entry_block():
+            length = builder.alloca(WORD)
+        builder.store(WORD(0), length)
         address = _call(builder, name, [owner, builder.ptrtoint(length, WORD)])
-        return cgutils.pack_array(builder, [address, builder.load(length)])
+        string = builder.insert_value(_RESULTS[_STRING](None), address, 0)
+        return builder.insert_value(string, builder.load(length), 1)
 
     return operation(_STRING)(call)
 
 
-def _member(position: int, result: Any = types.int64) -> Callable[..., Any]:
+def _member(position: int, result: str = "int64") -> Callable[..., Any]:
     """Read a structure's member by its position in 8-byte words."""
-    kind = ir.ArrayType(WORD, 2) if result is _STRING else WORD
 
     def read(builder: Any, structure: Any) -> Any:
         address = builder.add(structure, WORD(8 * position))
-        return builder.load(builder.inttoptr(address, kind.as_pointer()))
+        return builder.load(builder.inttoptr(address, _RESULTS[result].as_pointer()))
 
     return operation(result)(read)
 
@@ -70,8 +66,8 @@ destroy_parser = _for_python("lxb_html_parser_destroy", 1)
 begin_document = _for_python("lxb_html_parse_chunk_begin", 1)
 destroy_document = _for_python("lxb_html_document_destroy", 1)
 
-parse_chunk = _function("lxb_html_parse_chunk_process", types.int32)
-end_document = _function("lxb_html_parse_chunk_end", types.int32)
+parse_chunk = _function("lxb_html_parse_chunk_process", "int32")
+end_document = _function("lxb_html_parse_chunk_end", "int32")
 tokenizer_of = _function("lxb_html_parser_tokenizer_noi")
 tree_builder_of = _function("lxb_html_parser_tree_noi")
 node_arena = _function("lxb_html_document_mraw_noi")

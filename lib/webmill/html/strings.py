@@ -3,18 +3,18 @@
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
 
-from webmill.kernel import inline, load_up_to, operation, signed
+from webmill.kernel import WORD, inline, load_up_to, operation, signed
 
 SPREAD = 0x5851F42D4C957F2D  # odd, with its bits well mixed
 
 
-@operation(types.int64)
+@operation("int64")
 def copy_bytes(builder: Any, target: Any, source: Any, length: Any) -> Any:
     """Return the length. The caller checks the bounds."""
     pointers = [builder.inttoptr(at, ir.IntType(8).as_pointer()) for at in (target, source)]
-    cgutils.raw_memcpy(builder, *pointers, length, 1)
+    memcpy = builder.module.declare_intrinsic("llvm.memcpy", [*(p.type for p in pointers), WORD])
+    builder.call(memcpy, [*pointers, length, ir.IntType(1)(0)])
     return length
 
 
