@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks import graphs
 from benchmarks.measure import CORES, race
 from benchmarks.report import Row, check, versioned
-from webmill.graph.pagerank import Graph, pagerank
+from webmill.graph.in_links import Graph
+from webmill.graph.pagerank import pagerank
 
 EDGES = 20_000_000
 DAMPING = 0.85

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, encode, find_sorted, whole
+from webmill.arrays import Column, chain_ends, encode, find_sorted, whole
 from webmill.copies.settings import CopySettings
-from webmill.copies.shingles import Shingles, main_texts, resemblances, shingle_sets
-from webmill.copies.tables import TEXTS
+from webmill.copies.shingles import Shingles, resemblances, shingle_sets
 from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task
 from webmill.errors import UsageError
 from webmill.graph.tables import CANONICALS, LINKS, OUTLINKS, REDIRECTS
 from webmill.index.tables import ORIGINS, SEGMENTS
 
+from ..copies.texts import IDS, TEXTS, read_main_texts
 from .following import NAME, PLACE, follow_all, follow_into
 
 DECLARED = ORIGINS.only("id", "url", "canonical", "is_stored")
@@ -37,8 +37,7 @@ def list_claims(pages: pa.Table, task: Task) -> dict[str, Column]:
 
 
 def shingles_of(ids: Column, task: Task) -> Shingles:
-    pages = task.read(TEXTS)
-    texts = main_texts(pages.take(find_sorted(ids, pages["id"])))
+    texts = read_main_texts(task).take(find_sorted(ids, task.read(IDS)["id"]))
     return shingle_sets(texts, task.settings(CopySettings).shingle_words)
 
 
@@ -63,12 +62,9 @@ def judge(claims: pa.Table, task: Task) -> pa.Table | None:
 def settle(claims: pa.Table, task: Task) -> pa.Table:
     """Follow each chain of claims to its end. Those that run in a circle do not count."""
     claims = claims.sort_by("source")
-    onward = find_sorted(claims["target"], claims["source"])
-    last = np.where(onward < 0, np.arange(len(claims)), onward)
-    for _ in range(len(claims).bit_length()):
-        last = last[last]
-    ends = {"id": claims["source"], "canonical": claims["target"].take(last)}
-    return pa.table(ends).filter(onward[last] < 0)
+    last = chain_ends(find_sorted(claims["target"], claims["source"]))
+    ends = claims["target"].take(last[last >= 0])
+    return pa.table({"id": claims["source"].filter(last >= 0), "canonical": ends})
 
 
 LIST = Step("list", reads=DECLARED, map=list_claims, writes=[CLAIMS])

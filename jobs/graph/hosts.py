@@ -9,7 +9,7 @@ from webmill.graph import hosts
 from webmill.graph.settings import GraphSettings, PageRankSettings
 from webmill.graph.tables import HOST_LINKS, HOSTS, PLACES
 
-from .numbering import ENDS, names_in
+from .numbering import ENDS
 
 SOME_LINKS = replace(HOST_LINKS, name="some_host_links", scratch=True)
 SOME_PAGES = replace(HOSTS.only("host", "pages"), name="some_host_pages", scratch=True)
@@ -28,12 +28,17 @@ def count_pages(pages: pa.Table, task: Task) -> pa.Table:
     return hosts.count_pages(pages, task.settings(GraphSettings).site_depth)
 
 
+def names_in(links: pa.Table, task: Task) -> dict[str, pa.Array]:
+    return {"id": pa.chunked_array(links["source"].chunks + links["target"].chunks).unique()}
+
+
 def count_named(names: pa.Table, task: Task) -> pa.Table:
     return count_pages(PLACES.conform({"id": names["id"].unique()}), task)
 
 
 def rank(counts: pa.Table, task: Task) -> pa.Table:
-    task.emit(HOST_LINKS, host_links := hosts.add_up(counts))
+    host_links = hosts.add_up(counts)
+    task.emit(HOST_LINKS, host_links)
     sizes = hosts.add_up(task.read(SOME_PAGES))
     return hosts.rank_hosts(sizes, host_links, task.settings(PageRankSettings))
 

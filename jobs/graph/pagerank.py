@@ -8,14 +8,15 @@ import pyarrow as pa
 
 from webmill.arrays import numbers
 from webmill.engine import Counters, Job, Plan, Run, Step, Table, Task
-from webmill.engine.settings import EngineSettings
-from webmill.graph.pagerank import Graph, base_rank, pagerank
+from webmill.graph.edges import NodeRows, are_first
+from webmill.graph.in_links import Graph
+from webmill.graph.pagerank import pagerank
 from webmill.graph.settings import PageRankSettings
 from webmill.graph.tables import RANKS
 from webmill.index.tables import SEGMENTS
 
 from . import numbering, viewpoint
-from .numbering import EDGES, NODES, NUMBER, rows_in_block
+from .numbering import EDGES, NODES, NUMBER
 from .viewpoint import CHOSEN
 from .whole import INPUTS, check_size
 
@@ -28,38 +29,36 @@ UNIT = 1 << 60  # counters are integers, so they carry sums of rank in these par
 
 
 def rank_all(nodes: pa.Table, task: Task) -> dict[str, object]:
-    ends = (rows_in_block(nodes["number"], end, 1) for end in task.read(EDGES).columns)
+    # In the order of their numbers, the pages of a site lie close together.
+    rows_of = NodeRows(np.sort(numbers(nodes["number"])))
+    ends = map(rows_of, task.read(EDGES).columns)
     graph = Graph.from_edges(next(ends), next(ends), len(nodes))
-    chosen = rows_in_block(nodes["number"], task.read(CHOSEN)["number"], 1)
-    iteration = task.settings(PageRankSettings).iteration
-    ranking = pagerank(
-        graph, **iteration, threads=task.threads, chosen=chosen if len(chosen) else None
-    )
+    settings = task.settings(PageRankSettings)
+    chosen = rows_of(task.read(CHOSEN)["number"]) if settings.personalise else None
+    ranking = pagerank(graph, **settings.iteration, threads=task.threads, chosen=chosen)
     task.count("iterations", ranking.iterations)
     task.count("_change", int(ranking.change * UNIT))
-    return {"id": nodes["id"], "pagerank": ranking.ranks}
+    return {"id": nodes["id"], "pagerank": ranking.ranks[rows_of(nodes["number"])]}
 
 
 def rank_block(flows: pa.Table, task: Task) -> dict[str, object]:
     """Take in what flowed to this block's pages, and send their new ranks along their links."""
-    nodes, blocks = task.read(NODE_NUMBERS)["number"], task.params["blocks"]
-    edges, earlier = task.read(EDGES), task.read(BLOCK_RANKS)
-    rows = rows_in_block(nodes, flows["target"], blocks)
-    received = np.bincount(rows, numbers(flows["rank"]), len(nodes))
-    settings = task.settings(PageRankSettings)
-    ranks, chosen = settings.damping * received, task.read(CHOSEN)["number"]
-    landings = rows_in_block(nodes, chosen, blocks) if settings.personalise else slice(None)
+    nodes, settings = numbers(task.read(NODE_NUMBERS)["number"]), task.settings(PageRankSettings)
+    rows_of = NodeRows(nodes, task.params["blocks"])
+    received = np.bincount(rows_of(flows["target"]), numbers(flows["rank"]), len(nodes))
+    ranks = settings.damping * received
+    landings = rows_of(task.read(CHOSEN)["number"]) if settings.personalise else slice(None)
     ranks[landings] += task.params["base"]
-    if len(earlier):
+    if len(earlier := task.read(BLOCK_RANKS)):
         task.count("_change", int(np.abs(ranks - numbers(earlier["pagerank"])).sum() * UNIT))
         task.count("iterations", task.partition == task.params["first_block"])
 
-    sources = rows_in_block(nodes, edges["source"], blocks)
+    edges = task.read(EDGES)
+    sources, targets = rows_of(edges["source"]), numbers(edges["target"])
     out_degree = np.bincount(sources, minlength=len(nodes))
-    task.count("_dangling", int(ranks[out_degree == 0].sum() * UNIT))
-    shares = pa.table({"target": edges["target"], "rank": ranks[sources] / out_degree[sources]})
-    totals = shares.group_by("target", use_threads=False).aggregate([("rank", "sum")])
-    task.emit(FLOWS, totals.rename_columns(["target", "rank"]))
+    task.count("_passed_on", int(settings.damping * ranks[out_degree > 0].sum() * UNIT))
+    shares, firsts = ranks / np.maximum(out_degree, 1), np.flatnonzero(are_first(targets))
+    task.emit(FLOWS, {"target": targets[firsts], "rank": np.add.reduceat(shares[sources], firsts)})
     return {"pagerank": ranks}
 
 
@@ -83,17 +82,17 @@ RANK_BLOCKS = Step(
     writes=[BLOCK_RANKS, FLOWS],
 )
 NAME = Step("name", reads=NODES, reduce=name_ranks, aligned=[BLOCK_RANKS], writes=[NODE_RANKS])
-STORE = Step("store", reads=NODE_RANKS, reduce=in_id_order, writes=[RANKS])
-ALIGN = replace(STORE, name="align", key="id", ranges=SEGMENTS)
+STORE = Step("store", reads=NODE_RANKS, writes=[RANKS])
+ALIGN = replace(STORE, name="align", key="id", ranges=SEGMENTS, reduce=in_id_order)
 
 
 def plan(run: Run) -> Plan:
-    settings, engine = run.settings(PageRankSettings), run.settings(EngineSettings)
+    settings = run.settings(PageRankSettings)
     if settings.without_noise:
         check_size(run)
     blocks = yield from numbering.number_graph(run)
     yield from viewpoint.take_viewpoint(run, blocks, settings)
-    if run.size(NODES) + run.size(EDGES) <= min(engine.task_bytes, engine.shared_bytes):
+    if numbering.fits_one_task(run):
         last = yield RANK_ALL
     else:
         last = yield from iterate_blocks(run, blocks, settings)
@@ -109,7 +108,7 @@ def iterate_blocks(
     fixed = {"blocks": blocks, "first_block": run.parts(NODES)[0].partition}
     last = yield RANK_BLOCKS.using(blocks, base=1 / landings, **fixed)
     for _ in range(settings.max_iterations):
-        base = base_rank(settings.damping, last["_dangling"] / UNIT, landings)
+        base = (1 - last["_passed_on"] / UNIT) / landings  # all the other rank jumps
         last = yield RANK_BLOCKS.using(blocks, base=base, **fixed)
         if last["_change"] / UNIT < settings.tolerance:
             break

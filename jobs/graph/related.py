@@ -13,7 +13,7 @@ from webmill.graph.tables import RELATED
 from .numbering import EDGES, NODES, STEPS
 from .whole import GRAPH, INPUTS, number_whole_graph, page_graph
 
-PAGES_IN_PART = 50_000
+ROWS_IN_PART = 500_000
 MAX_TASKS = 8  # each builds the whole graph again
 
 
@@ -22,12 +22,12 @@ def relate(_: pa.Table, task: Task) -> None:
     graph, settings = page_graph(task.read(NODES), task), task.settings(RelatedSettings)
     parts = np.array_split(np.arange(len(graph.pages)), task.params["parts"])
     for measure in MEASURES:
-        sets, hubs = neighbourhoods(graph.links, measure, settings.max_degree)
-        if hubs and not task.partition:
-            task.count(f"hubs left out of {measure} (related.max_degree)", hubs)
+        near = neighbourhoods(graph.links, measure, settings.max_degree)
+        if near.hubs and not task.partition:
+            task.count(f"hubs left out of {measure} (related.max_degree)", near.hubs)
         for pages in parts[task.partition :: MAX_TASKS]:
-            rows = graph.related(sets, measure, pages, settings.pages)
-            task.emit(RELATED, pa.concat_tables(rows))
+            task.emit(RELATED, graph.most_alike(near, measure, pages, settings.pages))
+        del near  # before the next takes as much room
 
 
 RELATE = Step(
@@ -43,7 +43,8 @@ RELATE = Step(
 def plan(run: Run) -> Plan:
     yield from number_whole_graph(run)
     if run.rows(EDGES):
-        parts = ceil(run.rows(NODES) / PAGES_IN_PART)
+        listed = min(run.settings(RelatedSettings).pages, run.rows(NODES))
+        parts = ceil(run.rows(NODES) * listed / ROWS_IN_PART)
         yield RELATE.using(min(parts, MAX_TASKS), parts=parts)
 
 

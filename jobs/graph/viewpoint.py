@@ -8,7 +8,7 @@ from webmill.graph.choice import are_chosen, none_chosen
 from webmill.graph.settings import GraphSettings, NoiseSettings, PageRankSettings
 from webmill.graph.tables import PLACES
 
-from .numbering import EDGES, NODES, NUMBER
+from .numbering import EDGES, MERGE, NODES, NUMBER
 from .whole import GRAPH, page_graph, with_urls
 
 CHOSEN = Table("chosen_nodes", {"number": NUMBER}, scratch=True)
@@ -31,8 +31,7 @@ def drop_noise(nodes: pa.Table, task: Task) -> dict[str, object]:
 
 CHOOSE = Step("choose", reads=NODES, reduce=choose, shared=[PLACES], writes=[CHOSEN])
 QUIET = Step("quiet", reads=NODES, partitions=1, reduce=drop_noise, shared=GRAPH, writes=[EDGES])
-REPLACE = Step("replace", reads=EDGES, key="source", writes=[EDGES])
-STEPS = (CHOOSE, QUIET, REPLACE)
+STEPS = (CHOOSE, QUIET)
 
 
 def take_viewpoint(run: Run, blocks: int, settings: PageRankSettings) -> Plan:
@@ -43,5 +42,4 @@ def take_viewpoint(run: Run, blocks: int, settings: PageRankSettings) -> Plan:
             raise WebmillError(f"{none_chosen(settings.personalise)}: change pagerank.personalise")
     if settings.without_noise:
         yield QUIET
-        if blocks > 1:
-            yield REPLACE.using(blocks)
+        yield MERGE.using(blocks)

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.arrays import numbers
 from webmill.engine import Plan, Run, Task
+from webmill.graph.edges import NodeRows
 from webmill.graph.settings import GraphSettings
 from webmill.graph.tables import PLACES
 
-from .numbering import EDGES, ENDS, number_graph, rows_in_block
+from .numbering import EDGES, ENDS, number_graph
 
 if TYPE_CHECKING:
     from webmill.graph.page_graph import PageGraph
@@ -39,5 +41,5 @@ def page_graph(nodes: pa.Table, task: Task) -> "PageGraph":
     from webmill.graph.page_graph import PageGraph
 
     nodes = nodes.sort_by("id").combine_chunks()
-    sources, targets = (rows_in_block(nodes["number"], end, 1) for end in task.read(EDGES).columns)
+    sources, targets = map(NodeRows(numbers(nodes["number"])), task.read(EDGES).columns)
     return PageGraph(with_urls(nodes, task), link_matrix(sources, targets, len(nodes)))

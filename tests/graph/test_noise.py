@@ -6,7 +6,7 @@ import pytest
 
 from tests.graph import farms
 from tests.support import shared
-from webmill.graph import matrix
+from webmill.graph import noise
 from webmill.graph.matrix import ends_of, link_matrix
 from webmill.graph.noise import REASONS, noise_of
 from webmill.graph.settings import NoiseSettings
@@ -39,7 +39,7 @@ def expected_reason(link, links, sites, settings):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_reasons_follow_their_definitions(seed, monkeypatch):
-    monkeypatch.setattr(matrix, "PAIRS_AT_ONCE", 40)
+    monkeypatch.setattr(noise, "PAIRS_AT_ONCE", 40)
     random = np.random.default_rng(seed)
     sites = random.integers(6, size=30).tolist()
     links = {(a, b) for a, b in random.integers(30, size=(170, 2)).tolist() if a != b}

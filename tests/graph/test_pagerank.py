@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import igraph
 import numpy as np
 import pytest
@@ -5,12 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webmill.graph import pagerank as module
-from webmill.graph.pagerank import Graph, pagerank
+from webmill.graph.in_links import Graph
+from webmill.graph.pagerank import pagerank
+
+EDGES = st.sets(st.tuples(st.integers(0, 11), st.integers(0, 11)))
+
+
+def graph_of(edges, node_count):
+    return Graph.from_edges(*np.array(list(edges), np.int32).reshape(-1, 2).T, node_count)
 
 
 def ranks(edges, node_count, threads=1):
-    sources, targets = np.array(list(edges), np.int32).reshape(-1, 2).T
-    return pagerank(Graph.from_edges(sources, targets, node_count), 0.85, 1e-10, 300, threads).ranks
+    return pagerank(graph_of(edges, node_count), 0.85, 1e-10, 300, threads).ranks
 
 
 def test_the_worked_example():
@@ -18,10 +26,28 @@ def test_the_worked_example():
     assert ranks([(0, 1), (0, 2), (1, 2), (2, 0), (2, 3)], 4) == pytest.approx(expected, abs=1e-6)
 
 
-@given(st.sets(st.tuples(st.integers(0, 11), st.integers(0, 11))))
+@given(EDGES)
 def test_equals_igraph(edges):
     expected = igraph.Graph(12, list(edges), directed=True).pagerank()
     assert ranks(edges, 12) == pytest.approx(expected, abs=1e-8)
+
+
+@given(EDGES, st.sets(st.integers(0, 11), min_size=1))
+def test_eager_iteration_equals_igraph_from_any_viewpoint(edges, chosen):
+    expected = igraph.Graph(12, list(edges), directed=True).personalized_pagerank(
+        reset_vertices=list(chosen)
+    )
+    with patch.object(module, "BLOCK_EDGES", 4):
+        found = pagerank(graph_of(edges, 12), 0.85, 1e-10, 300, chosen=np.array(list(chosen)))
+    assert found.ranks == pytest.approx(expected, abs=1e-8)
+
+
+def test_eager_iteration_takes_fewer_steps_but_leaves_a_fixed_number_alone(monkeypatch):
+    graph = graph_of([*((page, (page + 1) % 1000) for page in range(1000)), (0, 500)], 1000)
+    fixed, plain = pagerank(graph, 0.85, 0, 5), pagerank(graph, 0.85, 1e-8, 200)
+    monkeypatch.setattr(module, "BLOCK_EDGES", 100)
+    assert pagerank(graph, 0.85, 0, 5).ranks == pytest.approx(fixed.ranks, rel=1e-12)
+    assert pagerank(graph, 0.85, 1e-8, 200).iterations < plain.iterations / 2
 
 
 def test_threads_do_not_change_a_bit(monkeypatch):

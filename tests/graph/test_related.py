@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from webmill.graph import matrix
 from webmill.graph.matrix import link_matrix
 from webmill.graph.related import jaccard, most_alike, neighbourhoods
 
@@ -18,8 +17,7 @@ def test_the_three_measures_of_one_pair():
 
 @pytest.mark.parametrize("measure", MEASURES)
 @pytest.mark.parametrize("seed", range(8))
-def test_the_most_alike_equal_those_of_plain_sets(measure, seed, monkeypatch):
-    monkeypatch.setattr(matrix, "PAIRS_AT_ONCE", 50)
+def test_the_most_alike_equal_those_of_plain_sets(measure, seed):
     random, count, limit = np.random.default_rng(seed), 25, 5
     pairs = random.integers(count, size=(seed * 12, 2))
     turned = {"coupling": pairs, "cocitation": pairs[:, ::-1]}
@@ -34,6 +32,5 @@ def test_the_most_alike_equal_those_of_plain_sets(measure, seed, monkeypatch):
         expected += [(page, n, -score, rank) for rank, (score, n) in enumerate(best, 1)]
 
     found = neighbourhoods(link_matrix(*pairs.T, count), measure, limit)
-    batches = most_alike(found.sets, np.arange(count), 3)
-    assert [row for batch in batches for row in zip(*batch, strict=True)] == expected
+    assert list(zip(*most_alike(found, np.arange(count), 3), strict=True)) == expected
     assert found.hubs == len(hubs)

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, encode, numbers
-from webmill.graph.pagerank import Graph, pagerank
+from webmill.arrays import Column, distinct_rows, encode, numbers, sums_by
+from webmill.graph.in_links import Graph
+from webmill.graph.pagerank import pagerank
 from webmill.graph.settings import PageRankSettings
 from webmill.graph.sites import are_on_web, sites_of, split_addresses
 from webmill.graph.tables import HOST_LINKS, HOSTS, LINKS
@@ -32,7 +33,7 @@ def crossing_links(links: pa.Table, published: pa.Table, depth: int) -> pa.Table
 
 def count_links(crossing: pa.Table) -> pa.Table:
     """Two pages count once, however often one links to the other."""
-    distinct = crossing.group_by(crossing.column_names, use_threads=False).aggregate([])
+    distinct = distinct_rows(crossing)
     ones = np.ones(len(distinct), np.int64)
     ends = {"source": distinct["source_host"], "target": distinct["target_host"]}
     return add_up(HOST_LINKS.conform(ends | {"links": ones}))
@@ -45,9 +46,8 @@ def count_pages(pages: pa.Table, depth: int) -> pa.Table:
 
 def add_up(counts: pa.Table) -> pa.Table:
     """Sum the last column over the rows that agree in all the others, and sort them."""
-    *keys, amount = counts.column_names
-    totals = counts.group_by(keys, use_threads=False).aggregate([(amount, "sum")])
-    return totals.rename_columns(counts.column_names).sort_by([(key, "ascending") for key in keys])
+    keys = counts.column_names[:-1]
+    return sums_by(counts, *keys).sort_by([(key, "ascending") for key in keys])
 
 
 def rank_hosts(sizes: pa.Table, host_links: pa.Table, settings: PageRankSettings) -> pa.Table:

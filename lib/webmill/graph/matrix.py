@@ -1,14 +1,10 @@
 """The link graph as a sparse matrix."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from webmill.graph.pagerank import Graph
+from webmill.graph.in_links import Graph
 from webmill.kernel import Array
-
-PAIRS_AT_ONCE = 1 << 22
 
 
 def link_matrix(sources: Array, targets: Array, node_count: int) -> csr_array:
@@ -39,9 +35,3 @@ def ends_of(links: csr_array) -> tuple[Array, Array]:
 
 def as_graph(links: csr_array) -> Graph:
     return Graph.from_edges(*ends_of(links), links.shape[0])
-
-
-def batches(pairs: Array) -> list[slice]:
-    """Cut the rows of a product, each of which makes so many pairs, into pieces that fit."""
-    firsts = np.flatnonzero(np.diff(np.cumsum(pairs) // PAIRS_AT_ONCE, prepend=-1))
-    return [slice(*bounds) for bounds in pairwise([*firsts.tolist(), len(pairs)])]

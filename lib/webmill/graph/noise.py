@@ -1,10 +1,12 @@
 """Find the links between sites that are no votes: those that are traded, heaped up or concerted."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from webmill.arrays import Column, encode
-from webmill.graph.matrix import batches, ends_of, tally, without
+from webmill.graph.matrix import ends_of, tally, without
 from webmill.graph.settings import NoiseSettings
 from webmill.graph.sites import folders_above
 from webmill.graph.standing import centre_of, surplus_trust
@@ -12,6 +14,7 @@ from webmill.kernel import Array
 
 REASONS = [None, "mutual reinforcement", "abnormal support", "link alliance"]
 NO_NOISE, MUTUAL, ABNORMAL, ALLIED = np.arange(len(REASONS), dtype=np.int8)
+PAIRS_AT_ONCE = 1 << 22
 
 
 def noise_of(links: csr_array, site_names: Column, settings: NoiseSettings) -> Array:
@@ -58,7 +61,7 @@ def _alliance_shares(links: csr_array, across: csr_array, sites: Array) -> Array
     """
     among, supporters = np.zeros(len(sites)), np.flatnonzero(np.diff(across.indptr))
     votes = across.astype(np.int32)
-    for batch in batches((links @ np.diff(across.indptr).astype(np.int64))[supporters]):
+    for batch in _batches((links @ np.diff(across.indptr).astype(np.int64))[supporters]):
         pages = supporters[batch]
         shared = csr_array((links[pages] @ votes).multiply(across[pages]))
         np.add.at(among, shared.indices, shared.data)
@@ -66,6 +69,12 @@ def _alliance_shares(links: csr_array, across: csr_array, sites: Array) -> Array
     supporting = tally(across.indices, _site_ends(across, sites)[0], len(sites))
     are_several = np.diff(supporting.indptr) > 1
     return np.asarray(np.divide(among, degrees, out=np.zeros(len(sites)), where=are_several))
+
+
+def _batches(pairs: Array) -> list[slice]:
+    """Cut the rows of a product, each of which makes so many pairs, into pieces that fit."""
+    firsts = np.flatnonzero(np.diff(np.cumsum(pairs) // PAIRS_AT_ONCE, prepend=-1))
+    return [slice(*bounds) for bounds in pairwise([*firsts.tolist(), len(pairs)])]
 
 
 def _are_established(links: csr_array, across: csr_array, sites: Array, is_allied: Array) -> Array:

@@ -1,6 +1,5 @@
 """A whole link graph in memory, and the tables that it gives."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,9 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from webmill.arrays import encode
-from webmill.graph import bowtie, hits, noise, related
+from webmill.graph import bowtie, hits, noise
 from webmill.graph.matrix import ends_of, without
+from webmill.graph.related import Neighbourhoods, most_alike
 from webmill.graph.settings import Measure, NoiseSettings
 from webmill.graph.sites import sites_of
 from webmill.graph.tables import BOWTIE, HITS, NOISY_LINKS, RELATED
@@ -36,13 +36,15 @@ class PageGraph:
     def bowtie(self) -> pa.Table:
         return BOWTIE.conform({"id": self.pages["id"], "part": bowtie.parts_of(self.links)})
 
-    def related(
-        self, sets: csr_array, measure: Measure, pages: Array, k: int
-    ) -> Iterator[pa.Table]:
-        for ours, others, scores, ranks in related.most_alike(sets, pages, k):
-            ids = {"id": self.pages["id"].take(ours), "related": self.pages["id"].take(others)}
-            columns = {"measure": pa.repeat(measure, len(ours)), "rank": ranks, "score": scores}
-            yield RELATED.conform(ids | columns)
+    def related(self, sets: csr_array, measure: Measure, pages: Array, k: int) -> list[pa.Table]:
+        near = Neighbourhoods(sets, csr_array(sets.T), 0)
+        return [self.most_alike(near, measure, pages, k)]
+
+    def most_alike(self, near: Neighbourhoods, measure: Measure, pages: Array, k: int) -> pa.Table:
+        ours, others, scores, ranks = most_alike(near, pages, k)
+        ids = {"id": self.pages["id"].take(ours), "related": self.pages["id"].take(others)}
+        columns = {"measure": pa.repeat(measure, len(ours)), "rank": ranks, "score": scores}
+        return RELATED.conform(ids | columns)
 
     def noisy_links(self, depth: int, settings: NoiseSettings) -> pa.Table:
         sites = sites_of(self.pages, depth)

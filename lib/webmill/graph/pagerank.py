@@ -1,40 +1,26 @@
-"""PageRank by power iteration, for a graph that fits in memory."""
+"""PageRank of a graph that fits in memory.
+
+A small graph gets plain power iteration, which gives pages in like places the very same rank. So
+does a run without a tolerance, whose result is defined by its iterations. Any other is *eager*, and
+takes about half the time on a graph of sites:
+
+- A node takes the new ranks of those before it in its block (Gauss-Seidel).
+- Nodes without links are left to one last iteration. Their rank would only jump, so the others'
+  ranks have the same proportions if it jumps at once.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from webmill.kernel import Array, kernel
+from webmill.graph.in_links import Graph
+from webmill.kernel import Array, kernel, signed, unsigned
 
 # Threads take blocks of about this many edges. Sums run block by block, in one order, so the
 # result does not depend on the threads.
 BLOCK_EDGES = 1 << 21
-
-
-@dataclass(frozen=True)
-class Graph:
-    """Node v is linked from sources[starts[v]:starts[v + 1]]."""
-
-    starts: Array
-    sources: Array
-    out_degree: Array
-
-    @classmethod
-    def from_edges(cls, sources: Array, targets: Array, node_count: int) -> Self:
-        """Build from distinct edges between the nodes 0 to node_count - 1."""
-        ends = (sources.astype(np.uint32, copy=False), targets.astype(np.uint32, copy=False))
-        if len(sources) != len(targets) or any(
-            end.max(initial=0) >= max(node_count, 1) for end in ends
-        ):
-            raise ValueError(f"edges must join nodes below {node_count}")
-        starts, ordered, out_degree = _by_target(*ends, node_count)
-        return cls(
-            starts.astype(np.uint32) if len(sources) < 1 << 32 else starts, ordered, out_degree
-        )
 
 
 class Ranking(NamedTuple):
@@ -42,11 +28,6 @@ class Ranking(NamedTuple):
     iterations: int
     change: float
     """The total change of the last iteration."""
-
-
-def base_rank(damping: float, dangling_rank: float, landings: int) -> float:
-    """What each page that jumps land on gets: of the random ones, and of those from dead ends."""
-    return (1 - damping + damping * dangling_rank) / landings
 
 
 def pagerank(
@@ -61,43 +42,36 @@ def pagerank(
     node_count = len(graph.out_degree)
     if not node_count:
         return Ranking(np.empty(0), 0, 0.0)
-    landings = slice(None) if chosen is None else chosen
-    # Memory traffic sets the speed, so a rank is kept only as the share that each link gets of it.
-    divisors, is_dead_end = np.maximum(graph.out_degree, 1), graph.out_degree[landings] == 0
-    shares, next_shares = np.zeros(node_count), np.empty(node_count)
-    shares[landings] = 1 / len(is_dead_end) / divisors[landings]
-    dangling = float(np.mean(is_dead_end))
-    cuts = np.searchsorted(graph.starts, np.arange(BLOCK_EDGES, len(graph.sources), BLOCK_EDGES))
-    blocks = list(pairwise([0, *cuts.tolist(), node_count]))
-    iterations, change = 0, np.inf
+    is_landing = np.zeros(node_count, bool)
+    is_landing[slice(None) if chosen is None else chosen] = True
+    has_links = graph.out_degree > 0
+    is_large = len(graph.sources) > BLOCK_EDGES
+    is_eager = bool(tolerance and is_large and (has_links & is_landing).any())
+    is_iterated = has_links if is_eager else np.ones(node_count, bool)
+    landings = np.count_nonzero(is_landing & is_iterated)
+    passing = graph.links_to(is_iterated)
+
+    # A rank is kept only as the share that each link gets of it, in two rows that take turns.
+    divisors, shares = np.maximum(graph.out_degree, 1), np.empty((2, node_count))
+    np.divide(is_landing, divisors, out=shares[0])
+    shares[0] /= landings
+    jumping = 1 - damping * float((shares[0] * passing).sum())
+    arrays = graph.starts, graph.sources, graph.out_degree, passing, is_landing, shares.ravel()
     with ThreadPoolExecutor(threads) as pool:
+
+        def sweep(blocks: list[Array], number: int, jumping: float) -> list[float]:
+            pull = partial(_pull, *arrays, number % 2, is_eager, jumping / landings, damping)
+            return list(map(sum, zip(*pool.map(pull, blocks), strict=True)))
+
+        blocks, iterations, change = graph.blocks(is_iterated, BLOCK_EDGES), 0, np.inf
         while change >= tolerance and iterations < max_iterations:
-            base = base_rank(damping, dangling, len(is_dead_end))
-            arrays = (graph.starts, graph.sources, graph.out_degree, shares, next_shares)
-            pull = partial(_pull, *arrays, base if chosen is None else 0.0, damping)
-            change, dangling = map(sum, zip(*pool.map(pull, blocks), strict=True))
-            if chosen is not None:
-                next_shares[chosen] += base / divisors[chosen]
-                change = float((np.abs(next_shares - shares) * divisors).sum())
-                dangling += base * float(is_dead_end.sum())
-            shares, next_shares = next_shares, shares
+            change, jumping = sweep(blocks, iterations, jumping)
             iterations += 1
-    return Ranking(shares * divisors, iterations, change)
-
-
-@kernel
-def _by_target(sources: Array, targets: Array, node_count: int) -> tuple[Array, Array, Array]:
-    ends, out_degree = np.zeros(node_count + 2, np.int64), np.zeros(node_count, np.int32)
-    for edge in range(sources.size):
-        ends[targets[edge] + 2] += 1
-        out_degree[sources[edge]] += 1
-    for node in range(node_count):
-        ends[node + 2] += ends[node + 1]
-    cursors, ordered = ends[1:], np.empty(sources.size, np.uint32)
-    for edge in range(sources.size):
-        ordered[np.uint64(cursors[targets[edge]])] = sources[edge]
-        cursors[targets[edge]] += 1
-    return ends[:-1], ordered, out_degree
+        if is_eager:
+            sweep(graph.blocks(np.ones(node_count, bool), BLOCK_EDGES), iterations, jumping)
+            iterations += 1
+    ranks = shares[iterations % 2] * divisors
+    return Ranking(ranks / ranks.sum(), iterations, change)
 
 
 @kernel
@@ -105,20 +79,31 @@ def _pull(
     starts: Array,
     sources: Array,
     out_degree: Array,
+    passing: Array,
+    is_landing: Array,
     shares: Array,
-    next_shares: Array,
+    old_row: int,
+    is_eager: bool,
     base: float,
     damping: float,
-    block: tuple[int, int],
+    block: Array,
 ) -> tuple[float, float]:
-    """Update a block of nodes. Return their total change, and the rank of the dangling ones."""
-    change = dangling = 0.0
-    for node in range(np.uint64(block[0]), np.uint64(block[1])):
+    """Update some ascending nodes. Return their change, and how much of their rank will jump.
+
+    That is all but what follows a node's passing links, which lead to nodes that are iterated.
+    """
+    old, new = old_row * out_degree.size, (1 - old_row) * out_degree.size
+    first, step, change, jumping = signed(block[0]), (new - old) * is_eager, 0.0, 0.0
+    for node in block:
         received = 0.0
-        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + np.uint64(1)])):
-            received += shares[sources[edge]]
-        rank, divisor = base + damping * received, max(out_degree[node], 1)
-        change += abs(rank - shares[node] * divisor)
-        dangling += rank * (out_degree[node] == 0)
-        next_shares[node] = rank / divisor
-    return change, dangling
+        for edge in range(unsigned(starts[node]), unsigned(starts[node + unsigned(1)])):
+            source = signed(sources[edge])
+            # All ones if first <= source < node. A branch here would double the time.
+            is_new = ((source - node) ^ (source - first)) >> 63
+            received += shares[unsigned(old + source + (step & is_new))]
+        rank, divisor = base * is_landing[node] + damping * received, max(out_degree[node], 1)
+        share = rank * (1 / divisor)  # so the division need not wait for the rank
+        shares[unsigned(new + node)] = share
+        change += abs(rank - shares[unsigned(old + node)] * divisor)
+        jumping += rank - damping * share * passing[node]
+    return change, jumping

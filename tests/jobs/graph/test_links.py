@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 import webmill
 from tests.jobs.in_process import run_job
 from tests.support import build, write_jsonl
-from webmill.cli.main import app
 
 pytestmark = pytest.mark.usefixtures("in_process")
 JOBS = ["hosts", "hits", "bowtie", "related", "noise"]
@@ -35,7 +34,7 @@ def rows(table):
 
 
 def test_the_tables_equal_what_is_worked_out_on_the_spot(tmp_path, monkeypatch):
-    monkeypatch.setattr("webmill_jobs.graph.related.PAGES_IN_PART", 2)
+    monkeypatch.setattr("webmill_jobs.graph.related.ROWS_IN_PART", 20)
     source = small_web(tmp_path)
     full = build(source, tmp_path / "full", only=JOBS, settings=SMALL)
     bare = build(source, tmp_path / "bare", only="copies")
@@ -141,8 +140,8 @@ def test_the_commands(tmp_path):
     def first(*arguments):
         return json.loads(links(*arguments, "--json")[0])
 
-    assert first("rank", "--from", B) == {"id": "b", "pagerank": 1}
-    assert first("rank", "--without-noise")["id"] == A
+    assert first("pagerank", "--personalise", B) == {"id": "b", "pagerank": 1}
+    assert first("pagerank", "--without-noise")["id"] == A
     assert first("hits")["id"] == f"{A}2"
     assert first("hits", "bread", "--hubs") == {"id": A, "authority": 0, "hub": 1}
     assert first("hosts")["host"] == "b.test"

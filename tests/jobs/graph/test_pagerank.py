@@ -85,6 +85,17 @@ def test_random_graphs_with_repeats_self_links_and_strangers(seed, way, tmp_path
     assert ranks == pytest.approx(igraph_ranks(pairs, pages), abs=1e-7)
 
 
+@pytest.mark.parametrize("way", [{"engine.partition_bytes": 200}, BY_BLOCKS])
+def test_links_in_many_files_are_one_graph(way, tmp_path):
+    pairs = np.random.default_rng(0).integers(30, size=(300, 2)).tolist()
+    files = [tmp_path / f"links{number}.parquet" for number in range(10)]
+    for number, file in enumerate(files):
+        pq.write_table(as_links(pairs[number::10]), file)
+    run_job("pagerank", {"links": files}, tmp_path, way)
+    ranks = dict(zip(*pq.read_table(tmp_path / "ranks").to_pydict().values(), strict=True))
+    assert ranks == pytest.approx(igraph_ranks(pairs, range(30)), abs=1e-7)
+
+
 @BOTH_WAYS
 @pytest.mark.parametrize(
     ("patterns", "chosen"), [("7", [7]), (["3", "2*"], [2, 3, *range(20, 30)])]
