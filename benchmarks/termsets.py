@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 from benchmarks import corpus
 from benchmarks.measure import CORES, race
 from benchmarks.report import Row, check, note, versioned
-from webmill.mining.apriori import Mined, lay_out, mine_levels
+from webmill.mining.apriori import Mined, mine_levels
+from webmill.mining.baskets import lay_out
 from webmill.mining.depth_first import mine_closed
 
 # Supports at which the fastest miner takes seconds.

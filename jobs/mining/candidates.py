@@ -5,7 +5,7 @@ from collections.abc import Generator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import whole
+from webmill.arrays import sums_by, whole
 from webmill.engine import STRING, Counters, Run, Step, Table, Task
 from webmill.engine.job import named
 from webmill.index.tables import PAGES, TERMS, VOCABULARY
@@ -15,8 +15,10 @@ from webmill.mining.tables import CANDIDATES
 from webmill.text.languages import language_codes, languages_of
 from webmill.text.settings import TextSettings
 
+from ..copies.texts import TEXTS, read_main_texts
+
 WEIGHTS = TERMS.only("id", "terms", "weights")
-TEXTS = PAGES.only("text", "main_text", "language")
+DECLARED = PAGES.only("language")
 LANGUAGES = Table("prose_languages", {"language": STRING}, repetitive=("language",), internal=True)
 """What each page is written in. Translations often declare the language of their originals."""
 _FOREIGN = {"term": STRING, "language": STRING, "df": pa.int64()}
@@ -28,7 +30,7 @@ MIN_PAGES_OF_LANGUAGE = 3  # fewer are likely to be mistaken, and count with the
 
 
 def find_languages(pages: pa.Table, task: Task) -> dict[str, pa.Array]:
-    texts = pc.coalesce(pages["main_text"], pages["text"]).fill_null("")
+    texts = read_main_texts(task).fill_null("")
     detected = languages_of(texts, pa.nulls(len(pages), STRING))
     codes = language_codes(pc.coalesce(detected, pages["language"]), task.settings(TextSettings))
     for row in pc.value_counts(codes).to_pylist():
@@ -45,8 +47,7 @@ def count_foreign_terms(pages: pa.Table, task: Task) -> pa.Table | None:
 
 
 def add_up(shares: pa.Table, task: Task) -> pa.Table:
-    totals = shares.group_by(["term", "language"], use_threads=False).aggregate([("df", "sum")])
-    return totals.rename_columns({"df_sum": "df"}).filter(pc.field("df") >= task.params["least"])
+    return sums_by(shares, "term", "language").filter(pc.field("df") >= task.params["least"])
 
 
 def drop_rarest(vocabulary: pa.Table, task: Task) -> pa.Table:
@@ -58,7 +59,9 @@ def judge(vocabulary: pa.Table, task: Task) -> pa.Table:
     return judge_words(vocabulary, task.read(FOREIGN), pages, settings)
 
 
-SURVEY = Step("languages", reads=TEXTS, reduce=find_languages, writes=[LANGUAGES])
+SURVEY = Step(
+    "languages", reads=DECLARED, reduce=find_languages, aligned=[TEXTS], writes=[LANGUAGES]
+)
 COUNT = Step(
     "foreign",
     reads=LANGUAGES,

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import flatten, lists, numbers, offsets_of, whole
+from webmill.arrays import flatten, lists, numbers, offsets_of, sums_by, whole
 from webmill.engine import STRING, Counters, Run, Step, Table, Task
 from webmill.engine.settings import EngineSettings
 from webmill.kernel import Array
 from webmill.mining import apriori, counting
-from webmill.mining.baskets import Baskets, number_items
+from webmill.mining.baskets import Baskets, CodedBaskets
 from webmill.mining.closure import best_extensions
 from webmill.mining.settings import Kind, TermsetSettings
 from webmill.mining.tables import BASKETS, TERMSETS
@@ -25,7 +25,7 @@ from .storing import store
 BASKET_TERMS = BASKETS.only("terms")
 ITEMS = Table("items", {"term": STRING, "support": pa.int64()}, scratch=True)
 NUMBERED = Table("numbered_baskets", {"items": pa.large_list(pa.int32())}, scratch=True)
-"""Each term as its row of ITEMS, or -1. To look the terms up takes longer than to count a level."""
+"""The frequent terms, as their rows of ITEMS."""
 LEVEL = Table(
     "level",
     {"items": pa.large_list(pa.uint32()), "support": pa.int64(), "pass": pa.int64()},
@@ -39,8 +39,13 @@ CANDIDATES_IN_PASS = 1 << 22
 
 
 def number_baskets(baskets: pa.Table, task: Task) -> dict[str, pa.Array]:
-    members, offsets = number_items(baskets["terms"], task.read(ITEMS)["term"])
+    members, offsets = CodedBaskets(baskets["terms"]).among(task.read(ITEMS)["term"])
     return {"items": lists(offsets, members)}
+
+
+def laid_out(numbered: pa.Table, item_count: int) -> Baskets:
+    members, offsets = flatten(numbered["items"])
+    return Baskets.from_numbers(numbers(members), offsets, item_count)
 
 
 def count_candidates(baskets: pa.Table, task: Task) -> pa.Table:
@@ -49,23 +54,18 @@ def count_candidates(baskets: pa.Table, task: Task) -> pa.Table:
     first, last = np.searchsorted(numbers(level["pass"]), [this_pass, this_pass + 1]).tolist()
     step = max(4 * task.settings(EngineSettings).task_bytes // len(items), 1024)
     for start in range(0, len(baskets), step):  # as many as have room for their bitmaps
-        members, offsets = flatten(baskets["items"].slice(start, step))
-        some = Baskets.from_numbers(numbers(members), offsets, len(items))
+        some = laid_out(baskets.slice(start, step), len(items))
         layout = (some.offsets, some.items, some.bitmaps)
         found = counting.count_candidates(sets, first, last, *layout, 1, 1 << 60).astype(np.int64)
         new = pa.table([found[:, 0] * len(items) + found[:, 1], found[:, 2]], schema=FOUND.schema)
-        counts = add_up(pa.concat_tables([counts, new])) if start else new
+        counts = sums_by(pa.concat_tables([counts, new]), "candidate") if start else new
     return counts
-
-
-def add_up(counts: pa.Table) -> pa.Table:
-    totals = counts.group_by(counts.column_names[0], use_threads=False)
-    return totals.aggregate([("support", "sum")]).rename_columns(counts.column_names)
 
 
 def keep_frequent(counts: pa.Table, task: Task) -> pa.Table:
     """Only the total of all the tasks' counts can be held against the minimum."""
-    return add_up(counts).filter(pc.field("support") >= task.params["min_count"])
+    totals = sums_by(counts, counts.column_names[0])
+    return totals.filter(pc.field("support") >= task.params["min_count"])
 
 
 def next_level(found: pa.Table, task: Task) -> None:
@@ -122,10 +122,9 @@ def count_by_levels(
     run: Run, kind: Kind, min_count: int, passes: int
 ) -> Generator[Step, Counters, int | None]:
     """Go on from the single items. If the cap stops that, return the last complete size."""
-    settings, lag = run.settings(TermsetSettings), int(kind != "frequent")
+    settings = run.settings(TermsetSettings)
+    lag = int(kind != "frequent")  # whether a set is closed or maximal shows one level later
     done, total, limit = 1 - lag, run.rows(LEVEL), settings.size_limit(kind)
-    if passes:
-        yield NUMBER
     while (passes or (lag and run.rows(LEVEL))) and not 0 < limit <= done:
         for this_pass in range(passes):
             yield CANDIDATES.using(min_count=min_count, this_pass=this_pass)

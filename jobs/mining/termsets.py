@@ -1,29 +1,35 @@
-"""Frequent termsets by Apriori: inside one task if the baskets fit, else by count distribution."""
+"""Frequent termsets by Apriori.
 
+One task mines the baskets if they fit, as they are or as the numbers of their frequent terms.
+Otherwise the levels are counted by many.
+"""
+
+from collections.abc import Generator
 from dataclasses import replace
 
 import pyarrow as pa
 
 from webmill.arrays import numbers, whole
-from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.engine import Counters, Job, Plan, Run, Step, Task
 from webmill.engine.settings import EngineSettings
 from webmill.index.tables import ADDRESSES
 from webmill.mining import apriori
-from webmill.mining.baskets import count_items, frequent_items
+from webmill.mining.baskets import Baskets, CodedBaskets, frequent_items, lay_out
 from webmill.mining.depth_first import mine_closed
 from webmill.mining.settings import Kind, TermsetSettings
 from webmill.mining.tables import BASKETS, TERMSETS
 
 from . import levels
-from .levels import BASKET_TERMS, FOUND, ITEMS, LEVEL, keep_frequent
+from .levels import BASKET_TERMS, FOUND, ITEMS, LEVEL, NUMBERED, keep_frequent
 from .storing import store
 
 COUNTED = replace(ITEMS, name="counted_items")
 LEAST_TERM_BYTES = 9  # an offset and a letter
+COPIES_OF_NUMBERS = 3  # that a task holds while it lays numbered baskets out
 
 
 def count_terms(baskets: pa.Table, task: Task) -> pa.Table:
-    return count_items(baskets["terms"])
+    return CodedBaskets(baskets["terms"]).count()
 
 
 def first_level(counted: pa.Table, task: Task) -> pa.Table:
@@ -33,13 +39,21 @@ def first_level(counted: pa.Table, task: Task) -> pa.Table:
 
 
 def mine_whole(baskets: pa.Table, task: Task) -> None:
+    mine_in_memory(*lay_out(baskets["terms"], task.params["min_count"]), task)
+
+
+def mine_numbered(baskets: pa.Table, task: Task) -> None:
+    items = task.read(ITEMS)
+    mine_in_memory(levels.laid_out(baskets, len(items)), items, task)
+
+
+def mine_in_memory(baskets: Baskets, items: pa.Table, task: Task) -> None:
     settings, kind = task.settings(TermsetSettings), task.params["kind"]
-    laid_out = apriori.lay_out(baskets["terms"], min_count := task.params["min_count"])
-    limits = (min_count, settings.size_limit(kind), settings.max_sets, task.threads)
+    limits = task.params["min_count"], settings.size_limit(kind), settings.max_sets, task.threads
     if kind == "frequent":
-        mined = apriori.mine_levels(*laid_out, *limits)
+        mined = apriori.mine_levels(baskets, items, *limits)
     else:
-        mined = mine_closed(*laid_out, *limits, only_maximal=kind == "maximal")
+        mined = mine_closed(baskets, items, *limits, only_maximal=kind == "maximal")
     store(mined.levels, mined.items, task)
     task.count("_complete_size", len(mined.levels) if mined.capped else 0)
 
@@ -51,8 +65,11 @@ FIRST = Step(
     "first", reads=COUNTED, partitions=1, reduce=first_level, writes=[ITEMS, LEVEL, FOUND, TERMSETS]
 )
 WHOLE = Step("whole", reads=BASKET_TERMS, partitions=1, reduce=mine_whole, writes=[TERMSETS])
+WHOLE_NUMBERED = replace(
+    WHOLE, name="numbered", reads=NUMBERED, reduce=mine_numbered, shared=[ITEMS]
+)
 
-STEPS = (COUNT, FIRST, WHOLE, levels.NUMBER, levels.CANDIDATES, levels.NEXT)
+STEPS = (COUNT, FIRST, WHOLE, WHOLE_NUMBERED, levels.NUMBER, levels.CANDIDATES, levels.NEXT)
 
 
 def mine(run: Run, kind: Kind) -> Plan:
@@ -60,15 +77,7 @@ def mine(run: Run, kind: Kind) -> Plan:
     # Windows are many, and nearly all empty of any one subject. So a share is of the pages.
     counted = ADDRESSES if settings.window and run.has(ADDRESSES) else BASKETS
     min_count = settings.min_count(run.rows(counted))
-    items = run.size(BASKETS) // LEAST_TERM_BYTES // min_count  # at most
-    if not _fits_one_task(run, items):
-        yield COUNT.using(min_count=min_count)
-        items = run.rows(COUNTED)
-    if _fits_one_task(run, items):
-        capped_at = (yield WHOLE.using(min_count=min_count, kind=kind))["_complete_size"] or None
-    else:
-        passes = (yield FIRST.using(min_count=min_count, kind=kind))["_passes"]
-        capped_at = yield from levels.count_by_levels(run, kind, min_count, passes)
+    capped_at = yield from find_sets(run, kind, min_count)
     size = settings.size_limit(kind) or None if capped_at is None else capped_at
     sets = "sets" if kind == "frequent" else f"{kind} sets"
     sizes = "any size" if size is None else f"up to {size} terms"
@@ -77,9 +86,22 @@ def mine(run: Run, kind: Kind) -> Plan:
         run.note("larger sets would exceed termsets.max_sets: raise it, or termsets.min_support")
 
 
-def _fits_one_task(run: Run, items: int) -> bool:
-    bitmap_bytes = items * run.rows(BASKETS) // 8
-    return run.size(BASKETS) + bitmap_bytes <= run.settings(EngineSettings).task_bytes
+def find_sets(run: Run, kind: Kind, min_count: int) -> Generator[Step, Counters, int | None]:
+    """If termsets.max_sets stops the search, return the last complete size."""
+
+    def fits(size: int, items: int) -> bool:
+        bitmap_bytes = items * run.rows(BASKETS) // 8
+        return size + bitmap_bytes <= run.settings(EngineSettings).task_bytes
+
+    step = WHOLE
+    if not fits(run.size(BASKETS), items=run.size(BASKETS) // LEAST_TERM_BYTES // min_count):
+        yield COUNT.using(min_count=min_count)
+        passes = (yield FIRST.using(min_count=min_count, kind=kind))["_passes"]
+        yield levels.NUMBER
+        if not fits(COPIES_OF_NUMBERS * run.size(NUMBERED), run.rows(ITEMS)):
+            return (yield from levels.count_by_levels(run, kind, min_count, passes))
+        step = WHOLE_NUMBERED
+    return (yield step.using(min_count=min_count, kind=kind))["_complete_size"] or None
 
 
 def plan(run: Run) -> Plan:

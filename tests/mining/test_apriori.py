@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.mining.oracle import brute_force
-from webmill.mining.apriori import mine
+from webmill.mining.apriori import mine_levels
+from webmill.mining.baskets import lay_out
 
 
 def mined(baskets, min_count, max_size=0, max_sets=10**6, threads=1):
-    result = mine(pa.array(baskets, pa.list_(pa.string())), min_count, max_size, max_sets, threads)
+    laid_out = lay_out(pa.array(baskets, pa.list_(pa.string())), min_count)
+    result = mine_levels(*laid_out, min_count, max_size, max_sets, threads)
     rows = result.termsets.to_pylist()
     supports = {tuple(sorted(row["terms"])): row["support"] for row in rows}
     assert len(supports) == len(rows)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.mining.oracle import of_kind
 from tests.support import shared
-from webmill.mining.apriori import lay_out
+from webmill.mining.baskets import lay_out
 from webmill.mining.depth_first import mine_closed
 
 KINDS = st.sampled_from(["closed", "maximal"])

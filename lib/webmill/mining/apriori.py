@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.lib.stride_tricks import sliding_window_view
 
-from webmill.arrays import Column, lists, numbers, offsets_of, whole
+from webmill.arrays import lists, numbers, offsets_of, whole
 from webmill.kernel import Array, in_threads, kernel
-from webmill.mining.baskets import Baskets, count_items, frequent_items, number_items
+from webmill.mining.baskets import Baskets
 from webmill.mining.counting import count_candidates
 
 COUNTS_IN_MEMORY = 1 << 22  # of one family at a time, in each thread
@@ -35,20 +35,10 @@ class Mined(NamedTuple):
         return pa.concat_tables(as_termsets(level, self.items) for level in levels)
 
 
-def mine(baskets: Column, min_count: int, max_size: int, max_sets: int, threads: int = 1) -> Mined:
-    """Mine lists of terms that fit in memory. A max_size of 0 is no limit."""
-    return mine_levels(*lay_out(baskets, min_count), min_count, max_size, max_sets, threads)
-
-
-def lay_out(baskets: Column, min_count: int) -> tuple[Baskets, pa.Table]:
-    """The baskets as numbers, and the frequent items that those stand for."""
-    items = frequent_items(count_items(baskets), min_count)
-    return Baskets.from_numbers(*number_items(baskets, items["term"]), len(items)), items
-
-
 def mine_levels(
     baskets: Baskets, items: pa.Table, min_count: int, max_size: int, max_sets: int, threads: int
 ) -> Mined:
+    """A max_size of 0 is no limit."""
     levels, terms = [single_items(numbers(items["support"]))], whole(items["term"])
     while len(sets := levels[-1].sets) and len(levels) != max_size:
         room = max(max_sets - sum(len(level.sets) for level in levels), 0)

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, encode, flatten, numbers
+from webmill.arrays import Column, numbers, offsets_of
+from webmill.dictionary import Dictionary
 from webmill.kernel import Array, kernel, trailing_zeros
 
 
@@ -29,12 +30,11 @@ class Baskets:
         return cls(*_arrange(items, offsets, bitmaps), bitmaps)
 
 
-def count_items(baskets: Column) -> pa.Table:
-    """In how many baskets each term is: a table of term and support."""
-    terms, offsets = flatten(baskets)
-    codes, distinct = encode(terms.fill_null(""))
-    counted = pa.table({"term": distinct, "support": _count(codes, offsets, len(distinct))})
-    return counted.filter(pc.field("term") != "")
+def lay_out(baskets: Column, min_count: int) -> tuple[Baskets, pa.Table]:
+    """The baskets as numbers, and the frequent items that those stand for."""
+    coded = CodedBaskets(baskets)
+    items = frequent_items(coded.count(), min_count)
+    return Baskets.from_numbers(*coded.among(items["term"]), len(items)), items
 
 
 def frequent_items(counted: pa.Table, min_count: int) -> pa.Table:
@@ -43,10 +43,24 @@ def frequent_items(counted: pa.Table, min_count: int) -> pa.Table:
     return frequent.sort_by([("support", "ascending"), ("term", "ascending")])
 
 
-def number_items(baskets: Column, items: Column) -> tuple[Array, Array]:
-    """Each term's row among the items, or -1, and the offsets of the baskets."""
-    terms, offsets = flatten(baskets)
-    return numbers(pc.index_in(terms, items.cast(terms.type)).fill_null(-1)), offsets
+class CodedBaskets:
+    """Lists of terms, each of which is looked up only once."""
+
+    def __init__(self, baskets: Column) -> None:
+        self._terms = Dictionary()
+        self._codes = self._terms.add(pc.list_flatten(baskets))
+        self._offsets = offsets_of(numbers(pc.list_value_length(baskets).fill_null(0)))
+
+    def count(self) -> pa.Table:
+        """In how many baskets each term is: a table of term and support."""
+        terms = self._terms.strings
+        supports = _count(self._codes, self._offsets, len(terms))
+        return pa.table({"term": terms, "support": supports}).filter(pc.field("term") != "")
+
+    def among(self, items: Column) -> tuple[Array, Array]:
+        """The rows of the terms that are items, and the offsets of the baskets among those."""
+        rows = numbers(pc.index_in(self._terms.strings, items).fill_null(-1))
+        return _renumber(self._codes, self._offsets, rows)
 
 
 @kernel
@@ -57,6 +71,17 @@ def _count(codes: Array, offsets: Array, code_count: int) -> Array:
             supports[codes[at]] += last_basket[codes[at]] != basket
             last_basket[codes[at]] = basket
     return supports
+
+
+@kernel
+def _renumber(codes: Array, offsets: Array, rows: Array) -> tuple[Array, Array]:
+    kept, ends, size = np.empty(codes.size, np.int32), np.zeros(offsets.size, np.int64), 0
+    for basket in range(offsets.size - 1):
+        for at in range(offsets[basket], offsets[basket + 1]):
+            kept[size] = rows[codes[at]]
+            size += kept[size] >= 0
+        ends[basket + 1] = size
+    return kept[:size], ends
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode, flatten, numbers, owners
+from webmill.arrays import encode, flatten, numbers, owners, sums_by
 from webmill.kernel import Array
 from webmill.mining.settings import TermsetSettings
 from webmill.table import STRING
@@ -36,12 +36,9 @@ def most_df(pages: Array, settings: TermsetSettings) -> Array:
 def count_by_language(terms: pa.Table, languages: pa.Array) -> pa.Table:
     """Given rows of `terms` and the language of each: term, language and df in the main text."""
     flat, offsets = flatten(terms["terms"])
-    uses = pa.table({"term": flat, "language": languages.take(owners(offsets))})
-    in_main = uses.filter(numbers(flatten(terms["weights"])[0]) > 0)
-    counted = in_main.group_by(["term", "language"], use_threads=False).aggregate(
-        [([], "count_all")]
-    )
-    return counted.rename_columns({"count_all": "df"})
+    in_main = np.flatnonzero(numbers(flatten(terms["weights"])[0]) > 0)
+    uses = {"term": flat.take(in_main), "language": languages.take(owners(offsets)[in_main])}
+    return sums_by(pa.table(uses | {"df": np.ones_like(in_main)}), "term", "language")
 
 
 def judge_words(

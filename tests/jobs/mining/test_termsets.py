@@ -86,6 +86,16 @@ def test_the_cap_on_closed_sets_names_the_size_that_is_complete(way, tmp_path):
     assert "termsets.max_sets" in notes[1]
 
 
+@pytest.mark.parametrize("kind", ["frequent", "maximal"])
+def test_baskets_that_fit_one_task_as_numbers_are_mined_there(kind, tmp_path):
+    baskets = [[term * 40 for term in basket] for basket in random_baskets(0, 200, 20)]
+    way = DISTRIBUTED | {"engine.task_bytes": 30_000}
+    mined, _, steps = mine(tmp_path, baskets, way, kind=kind, min_support=5, max_size=0)
+    assert steps[-1] == "numbered"
+    frequent = brute_force(baskets, 5, 8)
+    assert mined == (frequent if kind == "frequent" else of_kind(kind, baskets, 5, None))
+
+
 def test_a_level_with_many_candidates_is_counted_in_passes(tmp_path):
     baskets = random_baskets(0, 400, 60)
     mined, notes, steps = mine(tmp_path, baskets, DISTRIBUTED, min_support=5, max_sets=400)
