@@ -4,7 +4,6 @@ import json
 import shutil
 import statistics
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,11 +12,10 @@ import numpy as np
 import webmill
 from benchmarks import corpus
 from benchmarks.categories import DATA, PEER, texts_of
-from benchmarks.measure import peer_script, race, webmill_run
+from benchmarks.measure import WEBMILL, peer_script, race, webmill_run
 from benchmarks.report import Row, check, note
 from benchmarks.scaling import MAX_GIGABYTES, memory_peaks
 
-WEBMILL = Path(sys.executable).with_name("webmill")
 CATEGORIES, PAGES, WORDS, VOCABULARY = 2_500, 25_000, 500, 400_000
 
 

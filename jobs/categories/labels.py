@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode
+from webmill.arrays import distinct_rows, encode
 from webmill.categories import labelling
 from webmill.categories.directory import read_directory
 from webmill.categories.hierarchy import Hierarchy
@@ -27,7 +27,9 @@ SYMBOLIC = Table("symbolic_links", {"link": STRING, "target": STRING}, scratch=T
 WANTED = Table("wanted_labels", {**GIVEN_LABELS.columns, "spelling": STRING}, scratch=True)
 FOUND = Table("found_labels", {**LABELS.columns, "page": STRING}, optional=("page",), scratch=True)
 KIN = Table("kinship", dict.fromkeys(["id", "site", "title"], pa.int64()), scratch=True)
-EXAMPLES = Table("examples", {"id": STRING, "category": STRING, "fold": pa.int8()}, scratch=True)
+EXAMPLES = Table(
+    "category_examples", {"id": STRING, "category": STRING, "fold": pa.int8()}, scratch=True
+)
 CLASSES = Table("classes", {"category": STRING}, scratch=True)
 """The categories that pages can be filed in, in order. Later steps know them by their rows."""
 
@@ -84,8 +86,7 @@ def gather_labels(found: pa.Table, task: Task) -> None:
 
     categories = pa.array(map(hierarchy.canonical, written.to_pylist()), STRING).take(codes)
     labels = found.select(["id", "url"]).append_column("category", categories)
-    labels = labels.group_by(labels.column_names).aggregate([])
-    labels = labels.sort_by([("id", "ascending"), ("category", "ascending")])
+    labels = distinct_rows(labels).sort_by([("id", "ascending"), ("category", "ascending")])
     task.emit(LABELS, labels)
     if task.params["by_names"]:
         task.emit(CLASSES, {"category": hierarchy.categories})

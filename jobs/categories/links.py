@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import encode, find_sorted, hash_strings, numbers
+from webmill.arrays import distinct_rows, encode, find_sorted, hash_strings, numbers
 from webmill.categories.settings import CategorySettings
 from webmill.engine import Step, Table, Task
 from webmill.graph.tables import LINKS
@@ -20,7 +20,7 @@ EDGES = Table("category_edges", {"source": pa.int32(), "target": pa.int64()}, sc
 def number_links(links: pa.Table, task: Task) -> dict[str, Array]:
     if not task.params["keeps_outer"]:
         links = links.filter(links["is_internal"])
-    links = usable(links, task).group_by(["source", "target"], use_threads=False).aggregate([])
+    links = distinct_rows(usable(links, task).select(["source", "target"]))
     ids, ends = task.read(IDS)["id"].combine_chunks(), {}
     for end in EDGES.columns:
         codes, names = encode(links[end])

@@ -5,15 +5,18 @@ from collections.abc import Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import Column, find_sorted
+from webmill.arrays import Column, distinct_rows, find_sorted
 from webmill.engine import STRING, Plan, Run, Step, Table, Task
+from webmill.graph.sites import split_addresses
 from webmill.graph.tables import LINKS
-from webmill.index.tables import PAGES, SEGMENTS
+from webmill.index.tables import SEGMENTS
+
+from ..copies.texts import IDS, TEXTS, read_main_texts
 
 MENTIONS = Table("mentions", {"id": STRING, "field": STRING, "text": STRING}, scratch=True)
 ENTRIES = Table("entry_pages", {"id": STRING}, scratch=True)
 """Pages that another site or the directory links to. Every site's front page is an entry too."""
-PAIRS, TEXTS = LINKS.only("source", "target"), PAGES.only("id", "title", "text", "main_text")
+PAIRS = LINKS.only("source", "target")
 
 FRONT_PAGE = r"^(https?://[^/]+/)?(index\.html?)?$"
 LINKED_CHARACTERS = 2000  # a page's subject shows by then
@@ -32,16 +35,12 @@ def usable(links: pa.Table, task: Task) -> pa.Table:
 
 def anchors(links: pa.Table, task: Task) -> dict[str, Column]:
     links = usable(links.filter(pc.field("is_internal") & (pc.field("anchor") != "")), task)
-    said = links.group_by(["target", "anchor"], use_threads=False).aggregate([])
+    said = distinct_rows(links.select(["target", "anchor"]))
     return {"id": said["target"], "field": pa.repeat("anchor", len(said)), "text": said["anchor"]}
 
 
 def stays_on_site(links: pa.Table) -> Column:
-    hosts = (
-        pc.replace_substring_regex(links[end], "^(\\w+://([^/]*))?.*", r"\2")
-        for end in PAIRS.columns
-    )
-    return pc.equal(*hosts)
+    return pc.equal(*(split_addresses(links[end], 0)[0] for end in PAIRS.columns))
 
 
 def entries(links: pa.Table, task: Task) -> dict[str, Column]:
@@ -60,11 +59,9 @@ def links_of_entries(links: pa.Table, task: Task) -> pa.Table:
 
 
 def linked_texts(links: pa.Table, task: Task) -> dict[str, Column]:
-    pages, links = task.read(TEXTS), links.group_by(["source", "target"]).aggregate([])
-    texts = pc.utf8_slice_codeunits(
-        pc.coalesce(pages["main_text"], pages["text"]), 0, LINKED_CHARACTERS
-    )
-    texts = texts.take(find_sorted(links["target"], pages["id"]))
+    links = distinct_rows(links)
+    beginnings = pc.utf8_slice_codeunits(read_main_texts(task), 0, LINKED_CHARACTERS)
+    texts = beginnings.take(find_sorted(links["target"], task.read(IDS)["id"]))
     return {"id": links["source"], "field": pa.repeat("linked", len(links)), "text": texts}
 
 

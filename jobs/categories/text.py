@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import numbers
+from webmill.arrays import distinct_rows, numbers
 from webmill.categories.settings import CategorySettings
 from webmill.categories.tables import CATEGORY_TERMS, MODEL, MODEL_KEYS
 from webmill.engine import STRING, Step, Table, Task
 from webmill.index.tables import ADDRESSES, PAGE_TEXT, PAGES, SEGMENTS, TERMS
+from webmill.kernel import Array
 from webmill.text.settings import TextSettings
 
 from .labels import EXAMPLES
@@ -43,8 +44,8 @@ def describe_pages(mentions: pa.Table, task: Task) -> None:
     if not len(pages := task.read(PAGES.only("id", "url", "title", "language", *columns))):
         return
     # A link that every page of a site repeats says no more than one.
-    mentions = mentions.group_by(mentions.column_names).aggregate([])
-    mentions = mentions.sort_by([(name, "ascending") for name in mentions.column_names])
+    order = [(name, "ascending") for name in mentions.column_names]
+    mentions = distinct_rows(mentions).sort_by(order)
     evidence = Evidence(pages, task.read(WORDS) if WORD in fields else WORDS.empty(), mentions)
     bags = describe(evidence, fields, task.settings(TextSettings))
     is_example = are_examples(pages, task)
@@ -53,7 +54,7 @@ def describe_pages(mentions: pa.Table, task: Task) -> None:
             task.emit(table, bags.take(np.flatnonzero(rows)).as_row())
 
 
-def are_examples(pages: pa.Table, task: Task) -> np.typing.NDArray[np.bool_]:
+def are_examples(pages: pa.Table, task: Task) -> Array:
     return numbers(pc.is_in(pages["id"], task.read(EXAMPLES)["id"]))
 
 

@@ -9,12 +9,13 @@ from webmill.arrays import flatten, group_into_lists, numbers, owners
 from webmill.copies.groups import near_matches
 from webmill.copies.minhash import distinct_pairs, without_repeats
 from webmill.copies.settings import CopySettings
-from webmill.copies.shingles import Shingles, digests_of, main_texts, shingle_sets
-from webmill.copies.tables import MATCHES, TEXTS
+from webmill.copies.shingles import Shingles, digests_of, shingle_sets
+from webmill.copies.tables import MATCHES
 from webmill.engine import STRING, Plan, Run, Step, Table, Task
 from webmill.kernel import Array
 
 from .pairing import PAIRS
+from .texts import IDS, TEXTS, read_main_texts
 
 ROUTE = {"page": pa.int64(), "segments": pa.large_list(pa.int64())}
 WANTED = Table("wanted_shingles", ROUTE, internal=True)
@@ -39,10 +40,10 @@ def list_wanted(pairs: pa.Table, task: Task) -> dict[str, object]:
 
 
 def shingle_wanted(wanted: pa.Table, task: Task) -> dict[str, object]:
-    pages = task.read(TEXTS).take(numbers(wanted["page"]) // task.params["segments"])
-    texts = main_texts(pages)
+    rows = numbers(wanted["page"]) // task.params["segments"]
+    ids, texts = task.read(IDS)["id"].take(rows), read_main_texts(task).take(rows)
     sets = shingle_sets(texts, task.settings(CopySettings).shingle_words)
-    found = {"id": pages["id"], "digest": digests_of(texts), "shingles": sets.as_column()}
+    found = {"id": ids, "digest": digests_of(texts), "shingles": sets.as_column()}
     return {name: wanted[name] for name in ROUTE} | found
 
 

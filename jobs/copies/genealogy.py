@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode, first_rows, flatten, join, numbers, owners
+from webmill.arrays import distinct_rows, encode, first_rows, flatten, join, numbers, owners
 from webmill.copies.kinship import COPY_RESEMBLANCE, inheritance
 from webmill.copies.settings import CopySettings
 from webmill.copies.tables import COPIES, GENEALOGY, PARENTS
@@ -32,13 +32,12 @@ KIN = replace(PARENTS, name="kin", scratch=True)
 
 
 def send(suspects: pa.Table, task: Task) -> pa.Table:
-    pairs = suspects.group_by(["id", "parent"], use_threads=False).aggregate([])
+    pairs = distinct_rows(suspects)
     pairs = pairs.append_column("place", [place(pairs["parent"], task.params["places"], None)])
     visits = pairs.group_by(["id", "place"], use_threads=False).aggregate([("parent", "list")])
-    pages = (new := task.read(NEW)).take(pc.index_in(visits["id"], new["id"]))
-    return pages.append_column("place", visits["place"]).append_column(
-        "parents", visits["parent_list"]
-    )
+    new = task.read(NEW)
+    pages = new.take(pc.index_in(visits["id"], new["id"])).append_column("place", visits["place"])
+    return pages.append_column("parents", visits["parent_list"])
 
 
 def compare(visits: pa.Table, task: Task) -> pa.Table | None:

@@ -4,15 +4,15 @@ import pyarrow as pa
 
 from webmill.copies.groups import find_copies, name_groups
 from webmill.copies.settings import CopySettings
-from webmill.copies.shingles import main_texts
-from webmill.copies.tables import COPIES, MATCHES, TEXTS
+from webmill.copies.tables import COPIES, MATCHES
 from webmill.engine import Job, Plan, Run, Step, Task
 
 from . import comparing, pairing
+from .texts import IDS, TEXTS, read_main_texts
 
 
 def group_segment(pages: pa.Table, task: Task) -> pa.Table:
-    copies, compared = find_copies(pages["id"], main_texts(pages), task.settings(CopySettings))
+    copies, compared = find_copies(pages["id"], read_main_texts(task), task.settings(CopySettings))
     task.count("_compared", compared)
     return counted(copies, task)
 
@@ -27,7 +27,7 @@ def counted(copies: pa.Table, task: Task) -> pa.Table:
     return copies
 
 
-ALL = Step("all", reads=TEXTS, reduce=group_segment, writes=[COPIES])
+ALL = Step("all", reads=IDS, reduce=group_segment, aligned=[TEXTS], writes=[COPIES])
 GROUP = Step("group", reads=MATCHES, partitions=1, reduce=group_matches, writes=[COPIES])
 
 
@@ -49,5 +49,6 @@ JOB = Job(
     GROUP,
     plan=plan,
     needs=["pages"],
+    reads=[TEXTS],
     writes=[COPIES, pairing.SKETCHES, comparing.WANTED, comparing.SETS],
 )

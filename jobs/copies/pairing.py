@@ -11,11 +11,13 @@ from webmill.copies import minhash
 from webmill.copies.groups import split_twins
 from webmill.copies.minhash import BANDS, HASHES
 from webmill.copies.settings import CopySettings
-from webmill.copies.shingles import digests_of, main_texts, shingle, words_of
-from webmill.copies.tables import MATCHES, TEXTS
+from webmill.copies.shingles import digests_of, shingle, words_of
+from webmill.copies.tables import MATCHES
 from webmill.engine import BYTES, STRING, Plan, Run, Step, Table, Task
 from webmill.engine.settings import EngineSettings
 from webmill.kernel import Array
+
+from .texts import IDS, TEXTS, read_main_texts
 
 SKETCHED = {"id": STRING, "digest": pa.int64(), "sketch": BYTES}
 SKETCHES = Table("sketches", SKETCHED | {"row": pa.int64()}, internal=True)
@@ -26,7 +28,7 @@ PAIRS = Table("candidate_pairs", {"host": pa.int64(), "guest": pa.int64()}, scra
 
 
 def sketch_segment(pages: pa.Table, task: Task) -> pa.Table:
-    texts = main_texts(pages)
+    texts = read_main_texts(task)
     shingles = shingle(words_of(texts), task.settings(CopySettings).shingle_words)
     rows, sketches = np.arange(len(pages) + 1), minhash.sketch(shingles)
     columns = {
@@ -58,7 +60,7 @@ def pair_up(bands: pa.Table, task: Task) -> dict[str, Array]:
     return {"host": hosts, "guest": guests}
 
 
-SKETCH = Step("sketch", reads=TEXTS, reduce=sketch_segment, writes=[SKETCHES])
+SKETCH = Step("sketch", reads=IDS, reduce=sketch_segment, aligned=[TEXTS], writes=[SKETCHES])
 NUMBER = Step("number", reads=SKETCHES, reduce=number_pages, writes=[NUMBERED])
 TWINS = Step("twins", reads=NUMBERED, key="digest", reduce=match_twins, writes=[BANDS, MATCHES])
 PAIR = Step("pair", reads=BANDS, key="key", reduce=pair_up, writes=[PAIRS])

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import flatten, numbers, sort_order, whole
+from webmill.arrays import flatten, numbers, sort_order, sums_by, whole
 from webmill.engine import Step, Table, Task
 from webmill.logs.sessions import count_pairs
 from webmill.logs.settings import LogSettings
@@ -17,15 +17,9 @@ PAIRS = Table("pairs", {"pair": pa.int64(), "sessions": pa.int64()}, scratch=Tru
 """A pair is two rows of `common`."""
 
 
-def totals(rows: pa.Table) -> pa.Table:
-    key, *counts = rows.column_names
-    summed = rows.group_by(key, use_threads=False).aggregate([(name, "sum") for name in counts])
-    return summed.rename_columns(rows.column_names)
-
-
 def keep_common(uses: pa.Table, task: Task) -> pa.Table:
     """A user is in one partition, so the partitions' counts of users add up."""
-    return totals(uses).filter(pc.field("users") >= task.settings(LogSettings).min_users)
+    return sums_by(uses, "query").filter(pc.field("users") >= task.settings(LogSettings).min_users)
 
 
 def keep_wordings(wordings: pa.Table, task: Task) -> pa.Table:
@@ -39,7 +33,8 @@ def pair_up(sessions: pa.Table, task: Task) -> pa.Table:
 
 
 def keep_frequent(pairs: pa.Table, task: Task) -> pa.Table:
-    return totals(pairs).filter(pc.field("sessions") >= task.settings(LogSettings).min_support)
+    least = task.settings(LogSettings).min_support
+    return sums_by(pairs, "pair").filter(pc.field("sessions") >= least)
 
 
 def write_rules(pairs: pa.Table, task: Task) -> None:

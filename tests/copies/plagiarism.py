@@ -11,7 +11,7 @@ def misjudged(data: Path, haystack: Path, store: Path) -> list[str]:
     webmill.run([data / "sources", haystack], store, only="postings")
     collection, wrong = webmill.open(store), []
     for label in csv.DictReader((data / "labels.csv").read_text().splitlines()):
-        sources = collection.sources_of_file(data / "answers" / label["file"]).sources
+        sources = collection.copies_in_file(data / "answers" / label["file"]).sources
         expected = [] if label["kind"] == "non" else [label["source"]]
         if [source.id for source in sources[:1]] != expected:
             wrong.append(label["file"])

@@ -50,7 +50,7 @@ def noun_phrases(
     # Any punctuation or line end between two words ends a phrase, and so no sentence is crossed.
     follows = (extents[1:, 0] == extents[:-1, 1] + 1) & np.isin(gaps, list(b" -"))
     follows &= pages[1:] == pages[:-1]
-    tags = _tag(pa.array(segment.tokens.words, STRING), spelling, follows)
+    tags = _tag(segment.tokens.strings, spelling, follows)
     terms = segment.term_of_spelling[spelling].astype(np.int64)
     for size in SIZES:
         count = max(len(tokens) - size + 1, 0)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import types
 from scipy.sparse import csr_array
 
 from webmill.kernel import Array, kernel, operation, signed, unsigned
@@ -37,7 +36,7 @@ def fit_lanes(examples: csr_array, signs: Array, cost: float, tolerance: float) 
     return weights[:, :lanes]
 
 
-@operation(types.int64)
+@operation("int64")
 def _add_lanes(builder: Any, target: Any, source: Any, factor: Any) -> Any:
     """Add factor times the LANES floats at one address to those at another."""
     kind = ir.VectorType(factor.type, LANES)

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, triu
 
-from webmill.arrays import Column, encode, join, numbers, sort_order
+from webmill.arrays import Column, encode, join, numbers, sort_order, sums_by
 from webmill.copies.groups import components
 from webmill.copies.tables import REPLICAS, SITE_PAIRS
 from webmill.kernel import Array
@@ -49,12 +49,11 @@ def _told_apart(keys: Array, sites: Array) -> Array:
 
 def confirm(pairs: pa.Table, sizes: pa.Table, min_share: float) -> pa.Table:
     """Add up rows of `pair_sites`. The smaller site is the measure, since crawls are partial."""
-    sums = [("shared_pages", "sum"), ("score", "sum")]
-    pairs = pairs.group_by(["one", "other"], use_threads=False).aggregate(sums)
+    pairs = sums_by(pairs, "one", "other")
     sizes = sizes.sort_by([("pages", "descending"), ("host", "ascending")])
     names = sizes["host"]
     ends = [numbers(pc.index_in(pairs[end], names)) for end in ("one", "other")]
-    (larger, smaller), shared = np.sort(ends, axis=0), numbers(pairs["shared_pages_sum"])
+    (larger, smaller), shared = np.sort(ends, axis=0), numbers(pairs["shared_pages"])
     shares = shared / numbers(sizes["pages"])[smaller]
     is_replica = (shared >= MIN_PAGES) & (shares >= min_share)
     kept = components(larger[is_replica], smaller[is_replica], len(sizes))
@@ -63,7 +62,7 @@ def confirm(pairs: pa.Table, sizes: pa.Table, min_share: float) -> pa.Table:
         "replica_of": names.take(larger),
         "shared_pages": shared,
         "share": shares,
-        "score": pairs["score_sum"],
+        "score": pairs["score"],
         "group_site": names.take(kept[smaller]),
     }
     order = [(name, "ascending") for name in ("group_site", "site", "replica_of")]

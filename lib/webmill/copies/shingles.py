@@ -21,8 +21,7 @@ from webmill.arrays import (
     scramble,
 )
 from webmill.kernel import Array, kernel, unsigned
-from webmill.table import STRING
-from webmill.text.analyser import Tokens, terms_of, tokenise
+from webmill.text.analyser import Tokens, term_column, tokenise
 
 
 class Shingles(NamedTuple):
@@ -71,7 +70,7 @@ def words_of(texts: Column, *, with_extents: bool = False) -> Tokens:
 
 def codes_of(words: Tokens, stemmer: str) -> Array:
     """A hash of each spelling's term."""
-    return hash_strings(pa.array(terms_of(words.words, stemmer), STRING))
+    return hash_strings(term_column(words.strings, stemmer))
 
 
 def shingle(words: Tokens, width: int) -> Shingles:

@@ -2,10 +2,7 @@
 
 import pyarrow as pa
 
-from webmill.index.tables import PAGES
 from webmill.table import STRING, Table
-
-TEXTS = PAGES.only("id", "text", "main_text")
 
 COPIES = Table(
     "copies",

@@ -1,7 +1,6 @@
 """Which query logs are mined, and how."""
 
-import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
@@ -18,7 +17,7 @@ class LogSettings(Section):
     heading = "logs"
     paths = ("files",)
 
-    files: list[str] = Field([])
+    files: Annotated[list[str], ONE_OR_MANY] = Field([])
     """The query logs: CSV, TSV or access logs, as files, folders or globs."""
     columns: str = ""
     """Columns that have other names, such as user=visitor,query=terms. Without a header, user=1."""
@@ -39,13 +38,12 @@ class LogSettings(Section):
     concept_confidence: float = Field(0.1, ge=0, le=1)
     """The least confidence of the rules that join related queries into a concept."""
 
-    @field_validator("files", mode="before")
+    @field_validator("files")
     @classmethod
-    def _check_files(cls, given: Any) -> Any:
-        files = [given] * bool(given) if isinstance(given, str) else given
-        if isinstance(files, list) and any(re.match("(?i)https?://", str(file)) for file in files):
+    def _not_on_the_web(cls, files: list[str]) -> list[str]:
+        if any(file.lower().startswith(("http://", "https://")) for file in files):
             raise ValueError("a log is on disk or on S3")
-        return files
+        return [file for file in files if file]
 
     @field_validator("columns")
     @classmethod

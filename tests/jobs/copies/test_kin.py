@@ -9,7 +9,7 @@ import webmill
 from tests.copies.plagiarism import misjudged
 from tests.copies.texts import edited, prose
 from tests.support import build, shared, write_jsonl
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 
 pytestmark = pytest.mark.usefixtures("in_process")
 SMALL = {"index.segment_bytes": 8000, "engine.partition_bytes": 4000}
@@ -20,7 +20,9 @@ def rows(table, *columns):
 
 
 def command(*arguments, **options):
-    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False, **options)
+    return CliRunner().invoke(
+        build_app(), [*map(str, arguments)], catch_exceptions=False, **options
+    )
 
 
 def as_json(*arguments):
@@ -49,7 +51,7 @@ def test_a_replica_needs_both_the_paths_and_the_content(tmp_path):
     ]
     assert stored["score"].to_pylist() == pytest.approx([1.5, 1, 1])
     webmill.run(source, tmp_path / "bare", only="copies")
-    listed = as_json("copies", "--sites", "-s", tmp_path / "bare")
+    listed = as_json("copies", "--replicas", "-s", tmp_path / "bare")
     assert listed == [pytest.approx(row) for row in stored.to_pylist()]
 
 
@@ -140,7 +142,7 @@ def test_the_copies_command(tmp_path):
     for name in ("essay.docx", "missing.txt", "pages"):
         with pytest.raises(webmill.WebmillError, match=f"cannot read .*{name}"):
             copies(tmp_path / name)
-    done = CliRunner().invoke(app, ["copies", "missing.txt", str(essay), "-s", str(store)])
+    done = CliRunner().invoke(build_app(), ["copies", "missing.txt", str(essay), "-s", str(store)])
     assert ("100% from a.txt" in done.stdout, done.exit_code) == (True, 1)
 
 
