@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from webmill.api.search.evaluate import evaluate as evaluate
     from webmill.api.submit import submit as submit
     from webmill.api.upkeep.forget import forget as forget
+    from webmill.api.upkeep.forget import forgotten_patterns as forgotten_patterns
     from webmill.api.upkeep.snapshots import gc as gc
     from webmill.api.upkeep.snapshots import history as history
     from webmill.api.upkeep.snapshots import rollback as rollback
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from webmill.api.upkeep.sources import remove_source as remove_source
     from webmill.api.upkeep.verify import verify as verify
     from webmill.pipeline.report import TroubleError as TroubleError
+    from webmill.web.report import report as report
+    from webmill.web.server import serve as serve
 
 # Imported on first use, so that `webmill --help` waits for no array library.
 _MODULES = {
@@ -41,11 +44,13 @@ _MODULES = {
     "api.schedule": ["schedule", "schedules", "unschedule"],
     "api.search.evaluate": ["evaluate"],
     "api.submit": ["submit"],
-    "api.upkeep.forget": ["forget"],
+    "api.upkeep.forget": ["forget", "forgotten_patterns"],
     "api.upkeep.snapshots": ["history", "rollback", "gc"],
     "api.upkeep.sources": ["list_sources", "add_source", "remove_source"],
     "api.upkeep.verify": ["verify"],
     "pipeline.report": ["TroubleError"],
+    "web.report": ["report"],
+    "web.server": ["serve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

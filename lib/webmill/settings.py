@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import ValidationError
 
@@ -77,6 +77,12 @@ def dotted(settings: Mapping[str, Any] | None) -> Choices:
         nested = value.items() if isinstance(value, Mapping) else [("", value)]
         flat |= {f"{key}.{name}".rstrip("."): inner for name, inner in nested}
     return flat
+
+
+def takes_a_list(key: str) -> bool:
+    check_keys([key])
+    heading, name = key.split(".")
+    return get_origin(SECTIONS[heading].model_fields[name].annotation) in (list, tuple)
 
 
 def check_keys(keys: Iterable[str]) -> None:

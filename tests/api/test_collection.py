@@ -111,6 +111,22 @@ def test_a_damaged_part_gives_an_error_and_never_other_hits(tmp_path):
     assert refused > 50
 
 
+def test_why_knows_of_files_that_were_left_out(tmp_path, in_process):
+    (notes := tmp_path / "notes").mkdir()
+    for name, content in {"a.txt": b"rye", "b.txt": b"oats", "c.png": b"\x89PNG\0"}.items():
+        (notes / name).write_bytes(content)
+    webmill.run(notes, tmp_path / "store", only="pages", settings={"pages.forget": ["b.*"]})
+    collection = webmill.open(tmp_path / "store")
+    stories = [collection.why(name) for name in ("a.txt", "b.txt", "c.png", "'\0\udc80")]
+    assert [story.state for story in stories] == ["read", "skipped", "skipped", "unknown"]
+    assert "forgotten" in stories[1].reason
+
+
+def test_a_page_is_found_by_any_spelling_of_its_url():
+    library = webmill.open(store_of(LIBRARY))
+    assert library.similar("https://BAKERY.example:443/recipes/rye#crust") == library.similar("rye")
+
+
 def test_only_search_settings_can_differ_from_the_stores(sample_store, tmp_path):
     with pytest.raises(UsageError, match=r"text\.stemmer is fixed"):
         webmill.open(sample_store, settings={"text.stemmer": "none"})

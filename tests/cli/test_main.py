@@ -9,13 +9,20 @@ from contextlib import suppress
 
 import duckdb
 import pytest
+from typer.testing import CliRunner
 
 from tests.support import ROOT, cli, write_jsonl
+from webmill import UsageError
+from webmill.cli.main import app
 
 
 def json_lines(result):
     assert result.returncode == 0, result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def in_this_process(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
 
 
 def files_of(store):
@@ -46,6 +53,25 @@ def test_sql_prints_json_s_own_types(store):
     query = "select id, main_text, sum(2) two, 'nan'::real odd from pages group by all order by 1"
     row = json_lines(cli("sql", query, "-s", store, "--json"))[1]
     assert row == {"id": "b", "main_text": "cobalt", "two": 2, "odd": None}
+
+
+def test_sql_lists_the_tables_and_prints_times_that_python_cannot_hold(store):
+    assert "\nranks\n" in in_this_process("sql", "show tables", "-s", store).stdout
+    query = "select unnest(['infinity', null])::timestamp as at, [true] as flags"
+    lines = in_this_process("sql", query, "-s", store).stdout.splitlines()
+    assert (len(lines), lines[2]) == (3, "\t[true]")
+
+
+def test_no_column_is_lost_in_json(store):
+    with pytest.raises(UsageError, match="two columns called id"):
+        in_this_process("sql", "select id, id from pages", "-s", store, "--json")
+
+
+def test_a_job_never_writes_into_a_store(store, in_process):
+    before, links = files_of(store), f"links={store}/current/links"
+    with pytest.raises(UsageError, match="is in the store"):
+        in_this_process("job", "pagerank", "--in", links, "--out", store / "current")
+    assert files_of(store) == before
 
 
 @pytest.mark.parametrize(

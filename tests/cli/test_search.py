@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from tests.search.stores import LIBRARY, store_of
 from tests.support import cli
 from webmill import UsageError
-from webmill.cli.commands.search import highlighted
 from webmill.cli.main import app
+from webmill.cli.show.hits import highlighted
 from webmill.search.hits import Hit
 
 

@@ -56,6 +56,12 @@ def test_later_sources_get_prefixes_that_clash_with_nothing(tmp_path):
     assert [source.prefix for source in add_sources([], given)] == [None, "", "docs-2/", "docs-3/"]
 
 
+def test_a_source_can_be_added_when_the_first_has_been_removed(tmp_path):
+    write(tmp_path, dict.fromkeys(["a/x.txt", "b/x.txt", "c/x.txt"], "x"))
+    _, second = add_sources([], [tmp_path / "a", tmp_path / "b"])
+    assert [source.prefix for source in add_sources([second], [tmp_path / "c"])] == ["b/", "c/"]
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [

@@ -1,7 +1,8 @@
 import asyncio
 
 import webmill
-from webmill.web.searches import Searches
+from webmill.web.lanes import Lane
+from webmill.web.searches import AT_ONCE, Searches
 
 QUERIES = [
     "rye",
@@ -18,8 +19,8 @@ QUERIES = [
 
 def ask_together(collection, asked):
     async def gather():
-        searches = Searches()
-        pending = (searches.search(collection, query, **options) for query, options in asked)
+        searches = Searches(Lane(2, 1000))
+        pending = (searches.search("me", collection, query, **options) for query, options in asked)
         return await asyncio.gather(*pending, return_exceptions=True)
 
     return asyncio.run(gather())
@@ -37,3 +38,20 @@ def test_only_the_query_at_fault_fails(notes):
     collection = webmill.open(notes("rye bread", settings={"postings.level": "record"}))
     good, bad = ask_together(collection, [("rye", {}), ('"rye bread"', {})])
     assert (good.total, type(bad)) == (1, webmill.UsageError)
+
+
+def test_a_visitor_waits_for_no_more_than_a_batch_of_anothers(collection):
+    answered = []
+
+    async def gather():
+        searches = Searches(Lane(2, 1000))
+
+        async def ask(visitor, query, k):
+            await searches.search(visitor, collection, query, k=k)
+            answered.append(visitor)
+
+        flood = (ask("eager", f"rye {n}", 1) for n in range(4 * AT_ONCE))
+        await asyncio.gather(*flood, ask("modest", "rye", 2))
+
+    asyncio.run(gather())
+    assert answered.index("modest") == AT_ONCE

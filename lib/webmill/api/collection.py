@@ -1,7 +1,8 @@
 """Open a store, and read its tables."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,12 +18,10 @@ from webmill.api.search.logs import LogMining
 from webmill.api.search.plans import Planning
 from webmill.api.search.queries import Searching
 from webmill.api.search.suggestions import Suggesting
+from webmill.api.units import counted
 from webmill.errors import UsageError, unknown
 from webmill.settings import PathLike
 from webmill.store.parts import read_part
-
-if TYPE_CHECKING:
-    from webmill.api.inspect.why import Story
 
 
 class Collection(Searching, Linking, Copying, Suggesting, Planning, LogMining, Filing, Inspecting):
@@ -31,6 +30,10 @@ class Collection(Searching, Linking, Copying, Suggesting, Planning, LogMining, F
     Only if gc removes the snapshot's files does it move on to the newest by itself.
     """
 
+    def __repr__(self) -> str:
+        pages = counted(self._view.snapshot.rows("pages"), "page")
+        return f"<Collection: {pages}, snapshot {self.snapshot} of {self._view.folder.location}>"
+
     @property
     def tables(self) -> dict[str, int]:
         """The rows of each table."""
@@ -38,19 +41,18 @@ class Collection(Searching, Linking, Copying, Suggesting, Planning, LogMining, F
         return {name: sum(part.rows for part in parts) for name, parts in tables.items()}
 
     def table(self, name: str) -> pa.Table:
+        """One of the snapshot's tables, whole."""
         return self._ask(lambda view: _table(view, name))
 
     def sql(self, query: str) -> pa.Table:
         """Run a DuckDB query, in which each of the snapshot's tables has its name."""
-        from webmill.tabular.sql import run_query
+        return self._ask(lambda view: view.sql(query))
 
-        return self._ask(lambda view: run_query(view.folder, view.snapshot, query))
+    def sql_batches(self, query: str) -> AbstractContextManager[pa.RecordBatchReader]:
+        """The same in batches, for a result that need not fit in memory. Use it in `with`."""
+        from webmill.tabular.sql import stream_query
 
-    def why(self, url: str) -> "Story":
-        """What became of a URL, or of the page with this id, in the store's newest snapshot."""
-        from webmill.api.inspect.why import why
-
-        return why(url, self._view.folder.location)
+        return stream_query(self._view.folder, self._view.snapshot, query)
 
 
 def _table(view: View, name: str) -> pa.Table:

@@ -27,6 +27,7 @@ from webmill.store.folder import Folder
 from webmill.store.parts import Part, read_part
 from webmill.store.s3 import is_s3
 from webmill.store.writer import writing
+from webmill.table import STORE_MARKER
 
 Input: TypeAlias = PathLike | Iterable[PathLike] | pa.Table
 PART_NAME = re.compile(r"part-\d{5,}\.parquet")
@@ -71,12 +72,20 @@ def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Folder) -> 
             raise unknown(f"input of {name}", table, accepted)
     if accepted[0] not in inputs:
         raise UsageError(f"{name} needs --in {accepted[0]}=PATH")
+    if store := _store_around(out):
+        raise UsageError(f"{out.location} is in the store {store}: choose another --out")
     for output in (*chosen.writes, SKIPPED):
         if not all(map(PART_NAME.fullmatch, out.names(output.name))):
             raise WebmillError(
                 f"{out.path(output.name)} holds files that webmill did not write: "
                 "choose another --out"
             )
+
+
+def _store_around(out: Folder) -> Path | None:
+    """The files in a store's `current` have the names that ours have, and would be replaced."""
+    places = [] if out.is_remote else [path := Path(out.location), *path.parents]
+    return next((place for place in places if (place / STORE_MARKER).exists()), None)
 
 
 @contextmanager
@@ -99,7 +108,9 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
     if isinstance(given, pa.Table):
         batches = (pa.table(batch) for batch in given.to_batches(1 << 18))
     else:
-        paths = [given] if isinstance(given, str | os.PathLike) else given
+        paths = [given] if isinstance(given, str | os.PathLike) else list(given)
+        if "" in paths:  # which would read the whole working folder
+            raise UsageError(f"--in {table.name}= names no path")
         locations = [
             os.fspath(path if is_s3(path) else Path(path).expanduser().absolute()) for path in paths
         ]

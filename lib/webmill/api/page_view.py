@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.api.reader import View
-from webmill.errors import UsageError
+from webmill import urls
+from webmill.api.reader import NoPageError, View
 from webmill.graph.tables import PLACES
 from webmill.index.tables import PAGES
 from webmill.kernel import Array
@@ -22,11 +22,16 @@ class PageView:
         self._pages = Pages(view.folder, view.snapshot.tables.get(PAGES.name, []))
 
     def number_of(self, page: str) -> int:
-        name = pa.scalar(page.encode(errors="replace"), STRING)
-        for column in self.places.columns:
-            if (number := int(pc.index(column, name).as_py())) >= 0:
-                return number
-        raise UsageError(f"no page has the id or URL {page}")
+        """By its id, or by its URL in any spelling."""
+        name = page.encode(errors="replace").decode()
+        for spelling in filter(None, (name, urls.is_web(name) and urls.normalise(name))):
+            for column in self.places.columns:
+                if (number := int(pc.index(column, pa.scalar(spelling, STRING)).as_py())) >= 0:
+                    return number
+        raise NoPageError(f"no page has the id or URL {name}")
+
+    def id_of(self, page: str) -> str:
+        return str(self.places["id"][self.number_of(page)].as_py())
 
     def describe(self, pages: Array) -> pa.Table:
         """Their ids, URLs and titles."""

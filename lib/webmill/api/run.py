@@ -39,7 +39,7 @@ def run(
     also: str | Sequence[str] = (),
     conf: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
-    unset: Sequence[str] = (),
+    unset: str | Sequence[str] = (),
     runner: str = "local",
     workers: int | None = None,
     watcher: Watcher | None = None,
@@ -53,7 +53,7 @@ def run(
     watcher = watcher or Watcher()
     conf_sources, choices = read_conf(conf)
     choices |= configuration.dotted(settings)
-    configuration.check_keys(unset)
+    configuration.check_keys(unset := listed(unset))
     asked = configuration.resolve(choices).model_dump(mode="json")
     given = [*conf_sources, *([sources] if isinstance(sources, str | os.PathLike) else sources)]
 

@@ -23,6 +23,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
+def listed(noun: str, numbers: list[int]) -> str:
+    return f"{noun}{'s' * (len(numbers) != 1)} {', '.join(map(str, numbers))}"
+
+
 def cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"

@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
+import re
 import tomllib
 from contextlib import suppress
+from itertools import chain
 from typing import Annotated, Any
 
 from typer import Option
@@ -35,6 +37,9 @@ Fetch = Annotated[
 AcceptChanges = Annotated[
     bool, Option("--accept-changes", help="Go ahead even if a source would lose most of its pages.")
 ]
+Category = Annotated[
+    str | None, Option("--category", metavar="CATEGORY", help="Only pages in it or below it.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
 
 
@@ -51,12 +56,27 @@ def refresh_settings(fetch: bool | None, accept_changes: bool) -> dict[str, bool
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
-    """A value is a list if it is written as a TOML one. The settings model converts the rest."""
+    """A value is a list if it is written as a TOML one. The settings model converts the rest.
+
+    A setting that is given twice takes both values if it is a list, and else the last.
+    """
     settings: dict[str, Any] = {}
     for assignment in assignments or ():
-        key, value = split_assignment("--set", assignment, "KEY=VALUE")
-        settings[key] = value
-        if value.startswith(('["', "['", "[]")):
-            with suppress(tomllib.TOMLDecodeError):
-                settings[key] = tomllib.loads(f"value = {value}")["value"]
+        key, written = split_assignment("--set", assignment, "KEY=VALUE")
+        value = _parse_value(written)
+        settings[key] = _joined(key, settings[key], value) if key in settings else value
     return settings
+
+
+def _parse_value(written: str) -> Any:
+    if re.match(r"""\[\s*["'\]]""", written):
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(f"value = {written}")["value"]
+    return written
+
+
+def _joined(key: str, earlier: Any, later: Any) -> Any:
+    from webmill.settings import takes_a_list
+
+    lists = (value if isinstance(value, list) else [value] for value in (earlier, later))
+    return [*chain(*lists)] if takes_a_list(key) else later

@@ -1,7 +1,5 @@
 """Write a stream of rows as Parquet, JSON lines or CSV. Each writer returns the count of rows."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -10,10 +8,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from webmill.errors import UsageError
 from webmill.section import MB
 from webmill.table import STRING
-from webmill.tabular.values import plain
+from webmill.tabular.records import check_names, python_values, records
+from webmill.tabular.values import to_json, to_text
 
 ROW_GROUP_BYTES = 32 * MB
 # What starts a formula, in ASCII or full width, even after blanks that a spreadsheet trims.
@@ -21,7 +19,7 @@ FORMULA = r"^([\t\r]|[\s\p{Z}]*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
 
 
 def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> int:
-    _check_names(rows.schema)
+    check_names(rows.schema)
     count = 0
     with pq.ParquetWriter(file, rows.schema, compression="zstd") as writer:
         for group in _row_groups(rows):
@@ -31,17 +29,17 @@ def write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> int:
 
 
 def write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> int:
-    _check_names(rows.schema)
+    check_names(rows.schema)
     count = 0
     for batch in rows:
-        file.write("".join(f"{_json(row)}\n" for row in batch.to_pylist()).encode())
+        file.write("".join(f"{to_json(row)}\n" for row in records(batch)).encode())
         count += len(batch)
     return count
 
 
 def write_csv(rows: pa.RecordBatchReader, file: BinaryIO, delimiter: str = ",") -> int:
     """Text that a spreadsheet would run gets an apostrophe in front. Numbers stay numbers."""
-    _check_names(rows.schema)
+    check_names(rows.schema)
     names = _inert(pa.array(rows.schema.names, STRING)).to_pylist()
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter)
 
@@ -64,20 +62,12 @@ def _cells(column: pa.Array) -> pa.Array:
     if pa.types.is_boolean(kind):
         return column
     if kind not in (pa.string(), STRING):
-        values = map(plain, column.to_pylist())
-        cells = [
-            value if value is None or isinstance(value, str) else _json(value) for value in values
-        ]
-        column = pa.array(cells, STRING)
+        column = pa.array(map(to_text, python_values(column)), STRING)
     return _inert(column)
 
 
 def _inert(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, FORMULA, r"'\1", max_replacements=1)
-
-
-def _json(value: object) -> str:
-    return json.dumps(plain(value), ensure_ascii=False)
 
 
 def _row_groups(rows: pa.RecordBatchReader) -> Iterator[pa.Table]:
@@ -89,10 +79,3 @@ def _row_groups(rows: pa.RecordBatchReader) -> Iterator[pa.Table]:
             batches, size = [], 0
     if batches:
         yield pa.Table.from_batches(batches)
-
-
-def _check_names(schema: pa.Schema) -> None:
-    if not schema.names:
-        raise UsageError("the query selects no columns")
-    if repeated := [name for name, times in Counter(schema.names).items() if times > 1]:
-        raise UsageError(f"the query has two columns called {repeated[0]}: rename one with AS")

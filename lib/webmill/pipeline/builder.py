@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+
 from webmill import settings as configuration
 from webmill.engine import registry
 from webmill.engine.code_version import code_version
@@ -13,8 +15,9 @@ from webmill.errors import WebmillError
 from webmill.index.tables import PAGES
 from webmill.pipeline.labels import put_labels
 from webmill.pipeline.report import RunReport, TroubleError
-from webmill.pipeline.sources import put_sources
+from webmill.pipeline.sources import SEED_LISTS, put_sources
 from webmill.store.garbage import collect_garbage
+from webmill.store.parts import read_parts, write_part
 from webmill.store.snapshot import Snapshot, Source
 from webmill.store.writer import Writer
 
@@ -32,7 +35,8 @@ class Builder:
         writer, values = self._writer, settings.model_dump(mode="json")
         writer.checkpoints.begin(self._request(sources, values, jobs))
         driver = Driver(writer, self._runner, values, self._watcher)
-        put_sources(driver, sources)
+        earlier = self._earlier_seeds() if settings.refresh.fetch is False else None
+        seeds = put_sources(driver, sources, earlier)
         put_labels(driver, settings, writer)
         self._reports = []
         for name in jobs:
@@ -44,9 +48,10 @@ class Builder:
                 driver.recall_job(name)
         records = {name: record.model_dump(mode="json") for name, record in driver.records.items()}
         remembered = configuration.to_remember(settings)
-        return Snapshot(
-            sources=sources, settings=remembered, tables=driver.kept_tables(), records=records
-        )
+        tables = driver.kept_tables()
+        if len(seeds):
+            tables[SEED_LISTS.name] = [write_part(writer.folder, writer.run, SEED_LISTS, 0, seeds)]
+        return Snapshot(sources=sources, settings=remembered, tables=tables, records=records)
 
     def commit(self, snapshot: Snapshot) -> RunReport:
         number = self._writer.commit(snapshot).number
@@ -55,6 +60,10 @@ class Builder:
         if report.alerts:
             raise TroubleError(report)
         return report
+
+    def _earlier_seeds(self) -> pa.Table:
+        parts = self._writer.previous.tables.get(SEED_LISTS.name, [])
+        return read_parts(self._writer.folder, SEED_LISTS, parts)
 
     def _request(self, sources: list[Source], values: dict[str, object], jobs: list[str]) -> str:
         """A broken-off run is resumed only by one that asks for the same crawl."""

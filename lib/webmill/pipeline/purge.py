@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from webmill.arrays import numbers
 from webmill.crawl.tables import RESPONSES, URLS, State
 from webmill.engine.job import SKIPPED
-from webmill.index.tables import ORIGINS
+from webmill.index.tables import ADDRESSES, ORIGINS
 from webmill.kernel import Array
 from webmill.pipeline.upkeep import Upkeep
 from webmill.refresh.changes import CHANGES
 from webmill.refresh.origins import matches
 from webmill.store.folder import Folder
-from webmill.store.parts import Part, read_part
+from webmill.store.parts import Part, read_part, read_parts
 from webmill.store.snapshot import Snapshot
 from webmill.table import STRING, Table
 
@@ -57,6 +57,15 @@ class Purge:
         logs = self._scrubbed(built, SKIPPED) | self._scrubbed(snapshot, CHANGES)
         return replace(built, tables=built.tables | logs)
 
+    def others_lost(self, snapshot: Snapshot, purged: Snapshot) -> list[str]:
+        """The pages that went although no pattern matches them."""
+        before, after = (
+            read_parts(self._upkeep.folder, ADDRESSES.only("id", "url"), of.tables[ADDRESSES.name])
+            for of in (snapshot, purged)
+        )
+        gone = before.filter(pc.invert(pc.is_in(before["id"], after["id"])))
+        return list(gone["id"].filter(~self._is_named(gone)).to_pylist())
+
     def _scrubbed(self, snapshot: Snapshot, *tables: Table) -> dict[str, list[Part]]:
         scrubbed = {}
         for table in tables:
@@ -96,11 +105,6 @@ def _without_links(urls: pa.Table, was_linked: Array) -> pa.Table:
     return urls.set_column(urls.column_names.index("via"), "via", via).filter(
         has_answer | ~was_linked
     )
-
-
-def _is_named(rows: pa.Table, patterns: Sequence[str], ids: pa.Array) -> Array:
-    listed = [numbers(pc.is_in(column, ids)) for column in rows.columns]
-    return np.asarray(_any_matches(rows, patterns) | np.any(listed, axis=0))
 
 
 def _any_matches(rows: pa.Table, patterns: Sequence[str]) -> Array:

@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from webmill import urls
 from webmill.crawl.tables import SEEDS
@@ -18,8 +22,21 @@ from webmill.sources.lists import HOST, names_a_collection, read_list
 from webmill.sources.tables import SOURCES
 from webmill.store import s3
 from webmill.store.snapshot import Source
+from webmill.table import STRING, Table
 
 SIGNED = re.compile(r"[?&][\w-]*(sig|signature|token|key|credential)=", re.IGNORECASE)
+SEED_LISTS = Table("seed_lists", {"source": STRING, "url": STRING}, internal=True)
+"""What each file of URLs listed, since a snapshot must be built again when the file has changed.
+
+A null URL says that it listed archives too. Only a store with such a file has the table.
+"""
+
+
+class Use(NamedTuple):
+    seeds: list[str]
+    """The URLs to crawl from."""
+    is_read: bool
+    """Whether there are files to read."""
 
 
 def add_sources(known: list[Source], given: Iterable[PathLike]) -> list[Source]:
@@ -31,22 +48,44 @@ def add_sources(known: list[Source], given: Iterable[PathLike]) -> list[Source]:
     return sources
 
 
-def put_sources(driver: Driver, sources: list[Source]) -> None:
-    all_seeds = []
+def put_sources(driver: Driver, sources: list[Source], earlier: pa.Table | None = None) -> pa.Table:
+    """Return the rows of `seed_lists`. Given earlier ones, a list is taken as it was then."""
+    all_seeds, listed = [], []
     for source in sources:
-        seeds, is_read = _use_of(source.location)
-        # A file keeps its first use, so that an edit cannot turn its text into a crawl.
-        if seeds and source.prefix is not None:
-            raise WebmillError(
-                f"{source.location} was read as a file of pages, and is now a list of URLs: "
-                "to crawl them, give it another name"
-            )
-        if not seeds and not is_read:
-            raise WebmillError(f"{source.location} lists nothing")
+        seeds, is_read = _earlier_use(source, earlier) or _checked_use(source)
         all_seeds += seeds
         if is_read:
             driver.put(SOURCES, {"location": [source.location], "prefix": [source.prefix]})
+        if seeds and not urls.is_web(source.location):
+            entries = [*seeds, None] if is_read else seeds
+            listed += [{"source": source.location, "url": url} for url in entries]
     driver.put(SEEDS, {"url": all_seeds})
+    return pa.Table.from_pylist(listed, SEED_LISTS.schema)
+
+
+def _earlier_use(source: Source, earlier: pa.Table | None) -> Use | None:
+    if earlier is None:
+        return None
+    entries = earlier.filter(pc.equal(earlier["source"], source.location))["url"]
+    return Use(entries.drop_null().to_pylist(), entries.null_count > 0) if len(entries) else None
+
+
+def _checked_use(source: Source) -> Use:
+    """A file keeps its first use, so that no edit turns its text into a crawl, or ends one."""
+    use, location = _use_of(source.location), source.location
+    if use.seeds and source.prefix is not None:
+        raise WebmillError(
+            f"{location} was read as a file of pages, and is now a list of URLs: "
+            "to crawl them, give it another name"
+        )
+    if not use.seeds and source.prefix is None:
+        raise WebmillError(
+            f"{location} was a list of URLs to crawl, and is now missing or lists none: "
+            "restore it, or take it out with webmill sources remove"
+        )
+    if not use.seeds and not use.is_read:
+        raise WebmillError(f"{location} lists nothing")
+    return use
 
 
 def _locate(given: PathLike) -> str:
@@ -73,18 +112,17 @@ def _locate(given: PathLike) -> str:
     return os.path.normpath(path)
 
 
-def _use_of(location: str) -> tuple[list[str], bool]:
-    """The URLs to crawl from, and whether there are files to read."""
+def _use_of(location: str) -> Use:
     if urls.is_web(location):
-        return ([], True) if names_a_collection(location) else ([location], False)
+        return Use([], True) if names_a_collection(location) else Use([location], False)
     if find_file(location) and (listed := read_list(location)):
-        return listed[0], bool(listed[1])
-    return [], True
+        return Use(listed[0], bool(listed[1]))
+    return Use([], True)
 
 
 def _prefix(location: str, earlier: list[Source]) -> str | None:
     taken = {source.prefix for source in earlier if source.prefix is not None}
-    if _use_of(location)[0]:
+    if _use_of(location).seeds:
         return None
     if not taken:
         return ""
@@ -100,5 +138,4 @@ def _prefix(location: str, earlier: list[Source]) -> str | None:
 
 def _is_folder_of_first(prefix: str, sources: list[Source]) -> bool:
     """The first source's ids have no prefix, so one of its folders could pass for one."""
-    first = next(source.location for source in sources if source.prefix == "")
-    return has_folder(first, prefix)
+    return any(has_folder(source.location, prefix) for source in sources if source.prefix == "")

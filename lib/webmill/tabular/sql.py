@@ -1,24 +1,28 @@
 """Query a snapshot's tables with DuckDB."""
 
 import glob
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
 
 from webmill.errors import WebmillError
+from webmill.section import MB
 from webmill.store.folder import Folder
 from webmill.store.s3_folder import S3Folder
 from webmill.store.snapshot import Snapshot
 
 VIEWS = {"pages": "* replace (coalesce(main_text, text) as main_text)"}
-NO_DOWNLOADS = {"autoinstall_known_extensions": False}
-BATCH_ROWS = 2048
+LISTS_TABLES = re.compile(r"(?i)\b(show|describe|pragma|information_schema|duckdb_\w+)\b")
+BATCH_ROWS, BATCH_BYTES = 2048, 4 * MB
 
 
-def run_query(folder: Folder, snapshot: Snapshot, query: str) -> pa.Table:
-    with _result(folder, snapshot, query) as result:
+def run_query(folder: Folder, snapshot: Snapshot, query: str, *parameters: str) -> pa.Table:
+    """The parameters stand for $1, $2 and so on."""
+    with _result(folder, snapshot, query, parameters) as result:
         return pa.table({}) if result is None else result.to_arrow_table()
 
 
@@ -28,7 +32,9 @@ def stream_query(folder: Folder, snapshot: Snapshot, query: str) -> Iterator[pa.
 
     def batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         try:
-            yield from reader
+            for batch in reader:
+                step = len(batch) * BATCH_BYTES // max(batch.nbytes, BATCH_BYTES) or 1
+                yield from (batch.slice(first, step) for first in range(0, len(batch), step))
         except (OSError, pa.ArrowException) as error:  # how Arrow passes on DuckDB's errors
             raise WebmillError(_cause(error)) from None
 
@@ -39,16 +45,16 @@ def stream_query(folder: Folder, snapshot: Snapshot, query: str) -> Iterator[pa.
 
 @contextmanager
 def _result(
-    folder: Folder, snapshot: Snapshot, query: str
+    folder: Folder, snapshot: Snapshot, query: str, parameters: Sequence[str] = ()
 ) -> Iterator[duckdb.DuckDBPyRelation | None]:
+    # Opening a table reads its files' footers. A query that names none may be asking for the list.
+    named = [name for name in snapshot.tables if name.lower() in query.lower()]
     try:
-        with duckdb.connect(config={**NO_DOWNLOADS}) as connection:
-            connection.execute("set TimeZone = 'UTC'")
-            for name, parts in snapshot.tables.items():
-                if name.lower() in query.lower():  # opening a table reads its files' footers
-                    table = _relation(connection, folder, [part.name for part in parts])
-                    table.project(VIEWS.get(name, "*")).create_view(name)
-            yield connection.sql(query)
+        with _connection() as connection:
+            for name in named or (snapshot.tables if LISTS_TABLES.search(query) else ()):
+                table = _relation(connection, folder, [part.name for part in snapshot.tables[name]])
+                table.project(VIEWS.get(name, "*")).create_view(name)
+            yield connection.sql(query, params=parameters or None)
     except duckdb.Error as error:
         cause = _cause(error)
         if isinstance(error, duckdb.CatalogException) and "Table with name" in cause:
@@ -56,6 +62,16 @@ def _result(
                 f"{cause.partition('!')[0]}; the tables are {', '.join(sorted(snapshot.tables))}"
             )
         raise WebmillError(cause) from None
+
+
+@contextmanager
+def _connection() -> Iterator[duckdb.DuckDBPyConnection]:
+    """It downloads nothing, and spills to the temporary folder and not to the working one."""
+    with TemporaryDirectory(prefix="webmill-sql-") as spill:
+        config = {"autoinstall_known_extensions": "false", "temp_directory": spill}
+        with duckdb.connect(config={**config}) as connection:
+            connection.execute("set TimeZone = 'UTC'; set python_enable_replacements = false")
+            yield connection
 
 
 def _relation(

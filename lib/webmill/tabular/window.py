@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.tabular.files import Files
+from webmill.tabular.records import records
 from webmill.tabular.values import plain
 
 SHOWN_CHARACTERS, SHOWN_ITEMS, SHOWN_BYTES = 200, 8, 12
@@ -24,14 +25,9 @@ class Window:
 
 def window(files: Files, offset: int, limit: int, column: str = "", contains: str = "") -> Window:
     if offset < 0 or limit < 0:
-        raise UsageError("the offset and the number of rows must be 0 or more")
+        raise UsageError("k and the offset must be 0 or more")
     found = rows_from(files, offset, limit + 1, column, contains)
-    columns = [_python(values) for values in found[:limit].columns]
-    rows = [
-        dict(zip(found.column_names, map(_cut, row), strict=True))
-        for row in zip(*columns, strict=True)
-    ]
-    return Window(found.column_names, rows, len(found) > limit)
+    return Window(found.column_names, list(map(_cut, records(found[:limit]))), len(found) > limit)
 
 
 def rows_from(
@@ -68,14 +64,6 @@ def _containing(file: pq.ParquetFile, group: int, column: str, text: str) -> pa.
         raise UsageError(f"{column} holds lists or bytes: choose a column of texts or numbers")
     found = pc.match_substring(values.cast(pa.large_string()), text, ignore_case=True)
     return found.combine_chunks()
-
-
-def _python(values: pa.ChunkedArray) -> list[Any]:
-    try:
-        return list(values.to_pylist())
-    except (ValueError, OverflowError):  # a time that Python cannot hold, such as in nanoseconds
-        printed = (values[n : n + 1].combine_chunks() for n in range(len(values)))
-        return [one.to_string(skip_new_lines=True)[1:-1] for one in printed]
 
 
 def _cut(value: Any) -> Any:

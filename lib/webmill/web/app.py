@@ -19,14 +19,26 @@ from webmill.web.api import search as search_api
 from webmill.web.api.schemas import Problem
 from webmill.web.errors import handle_errors
 from webmill.web.guard import Guard
+from webmill.web.lanes import new_lanes
 from webmill.web.live import Live
 from webmill.web.options import Options
 from webmill.web.pages import explore, integration, pipeline, search
 from webmill.web.query_log import QueryLog
 from webmill.web.searches import Searches
 
+API = (
+    *(search_api.batched, search_api.router),
+    *(explore_api.router, explore_api.checks, pipeline_api.router),
+)
+PAGES = (
+    *(search.router, explore.router, explore.checks, pipeline.router),
+    *(integration.router, integration.searches),
+)
 PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request is wrong, or needs a token or a table."},
+    "4XX": {
+        "model": Problem,
+        "description": "It is wrong, one too many, or needs a token or a table.",
+    },
     503: {"model": Problem, "description": "The store is damaged."},
 }
 
@@ -57,13 +69,14 @@ def create_app(
         redirect_slashes=False,
         lifespan=lifespan,
     )
-    app.state.options, app.state.live, app.state.searches = options, live, Searches()
+    app.state.options, app.state.live, app.state.lanes = options, live, new_lanes()
+    app.state.searches = Searches(app.state.lanes["search"])
     log = options.query_log
     app.state.query_log = log and QueryLog(log, options.token, folder.location)
-    for module in (search_api, explore_api, pipeline_api):
-        app.include_router(module.router, responses=PROBLEMS)
-    for module in (search, explore, pipeline, integration):
-        app.include_router(module.router)
+    for router in API:
+        app.include_router(router, responses=PROBLEMS)
+    for router in PAGES:
+        app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("webmill.web", "static")]))
     handle_errors(app)
     app.add_middleware(Guard, live=live, options=options)

@@ -8,11 +8,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from webmill.api.inspect.page import NoPageError
+from webmill.api.reader import NoPageError
 from webmill.errors import NotBuiltError, UsageError, WebmillError
 from webmill.web.rendering import page, path_of
 
-HEADINGS = {401: "The token is needed", 404: "Not found", 409: "Not built yet"}
+HEADINGS = {401: "The token is needed", 404: "Not found", 409: "Not built yet", 429: "One moment"}
 UNREADABLE = "the store cannot be read just now: the server's log says why"
 
 

@@ -1,5 +1,6 @@
 """What the operator of a server chooses."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,10 @@ from webmill.errors import UsageError
 from webmill.settings import PathLike
 
 TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,}")
+
+
+def _default_token() -> str:
+    return os.environ.get("WEBMILL_TOKEN") or token_urlsafe()
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Options:
     """A file to which searches are appended."""
     preload: bool | None = None
     """Decode the whole index of each snapshot before it answers. Unset, if that fits in 2 GB."""
-    token: str = field(default_factory=token_urlsafe, repr=False)
+    token: str = field(default_factory=_default_token, repr=False)
 
     def __post_init__(self) -> None:
         if not TOKEN.fullmatch(self.token):

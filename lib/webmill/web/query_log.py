@@ -10,6 +10,7 @@ from starlette.requests import Request
 
 from webmill.errors import UsageError
 from webmill.settings import PathLike
+from webmill.web.lanes import visitor_of
 
 HEADER = "user\ttime\tquery\n"
 USER_DIGITS = 16
@@ -47,4 +48,4 @@ class QueryLog:
 
 def log_query(request: Request, query: str) -> None:
     if log := request.app.state.query_log:
-        log.add(request.client.host if request.client else "", query)
+        log.add(visitor_of(request), query)

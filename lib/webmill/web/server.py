@@ -2,15 +2,57 @@
 
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
 from webmill.errors import WebmillError
+from webmill.settings import PathLike
+from webmill.web.app import create_app
+from webmill.web.options import Options
 
 BACKLOG = 2048
 SHUTDOWN_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Serving:
+    address: str
+    link: str
+    """It holds the token, which opens the pipeline pages."""
+    token: str
+    snapshot: int
+    is_private: bool
+    """Whether every page needs the token."""
+
+
+def serve(
+    store: PathLike = "store",
+    *,
+    port: int = 8000,
+    host: str = "127.0.0.1",
+    conf: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    when_ready: Callable[[Serving], None] = lambda serving: print(serving.link, flush=True),
+    **options: Any,
+) -> None:
+    """Answer browsers and programs until Ctrl-C. The further arguments are those of `Options`."""
+    chosen = Options(**options)
+    chosen = replace(chosen, allow_hosts=[host, *chosen.allow_hosts])
+    app = create_app(store, chosen, conf=conf, settings=settings)
+
+    def announce(address: str) -> None:
+        collection = app.state.live.collection
+        link = f"{chosen.base_url or address}?token={chosen.token}"
+        is_private = collection.is_private and not chosen.public
+        when_ready(Serving(address, link, chosen.token, collection.snapshot, is_private))
+
+    with suppress(KeyboardInterrupt):
+        Server(app, host, port, announce).run()
 
 
 class Server(uvicorn.Server):

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.api.reader import Reader, View
+from webmill.api.reader import Reader, View, check_k
 from webmill.categories.hierarchy import ROOT, Hierarchy, tidy
 from webmill.categories.results import Filed, FilingScores, Listing, Proposal
 from webmill.categories.tables import CATEGORIES, TAXONOMY
 from webmill.errors import NotBuiltError, UsageError, WebmillError
-from webmill.index.tables import ADDRESSES, PAGES
+from webmill.index.tables import PAGES
 from webmill.section import located
 from webmill.settings import PathLike
 from webmill.store.parts import read_parts
@@ -43,11 +43,11 @@ class Filing(Reader):
 
     def categorize(self, document: PathLike | bytes, k: int = 3) -> list[Proposal]:
         """The likeliest categories of a file, a URL or a document's bytes, with the reasons."""
-        from webmill.api.analyse.categorizer import open_categorizer, read_document
+        from webmill.api.analyse.categorizer import Categorizer
+        from webmill.api.analyse.documents import read_document
 
-        if k < 1:
-            raise UsageError("k must be at least 1")
-        categorizer = self._ask(lambda view: view.opened(open_categorizer))
+        check_k(k)
+        categorizer = self._ask(lambda view: view.opened(Categorizer))
         return categorizer.propose(read_document(document, self._view.settings), k)
 
     def catalogue(self, folder: PathLike, k: int | None = None, *, title: str = "Catalogue") -> int:
@@ -56,8 +56,7 @@ class Filing(Reader):
 
         if "://" in os.fspath(folder):
             raise UsageError(f"a catalogue is written to a local folder, not to {folder}")
-        if k is not None and k < 1:
-            raise UsageError("k must be at least 1")
+        check_k(k)
         read = self._ask(lambda view: (view.opened(_open_catalogue), _summaries(view)))
         try:
             return write_site(*read, Path(folder).expanduser(), title, k)
@@ -84,18 +83,13 @@ def _open_catalogue(view: View) -> "Catalogue":
     return Catalogue(hierarchy, view.read(CATEGORIES), view.read(pages))
 
 
-def _open_filed(view: View) -> tuple[pa.Table, pa.Table]:
-    return view.read(ADDRESSES), view.read(CATEGORIES)
+def _read_filed(view: View) -> pa.Table:
+    return view.read(CATEGORIES)
 
 
 def _categories_of(view: View, page: str) -> list[Filed]:
-    if not view.snapshot.rows(CATEGORIES.name):
-        return []
-    pages, filed = view.opened(_open_filed)
-    rows = (pc.index(pages[key], page).as_py() for key in ("id", "url"))
-    if (row := next((row for row in rows if row >= 0), None)) is None:
-        raise WebmillError(f"the store has no page {page}")
-    own = filed.filter(pc.equal(filed["id"], pages["id"][row])).drop_columns("id")
+    page_id, filed = view.pages.id_of(page), view.opened(_read_filed)
+    own = filed.filter(pc.equal(filed["id"], page_id)).drop_columns("id")
     return [Filed(**one) for one in own.to_pylist()]
 
 

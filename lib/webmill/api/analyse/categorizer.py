@@ -1,12 +1,10 @@
 """File a document that is not in the store, with the store's model."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 
 import pyarrow as pa
 
-from webmill import urls
 from webmill.api.analyse.categories import open_hierarchy
 from webmill.api.reader import View
 from webmill.categories import tables
@@ -18,16 +16,9 @@ from webmill.categories.names import Names
 from webmill.categories.results import Proposal, Reason
 from webmill.categories.sparse import NONE, Best
 from webmill.errors import WebmillError
-from webmill.html.parser import Pages, UnreadableError
 from webmill.index.forward import count_terms
 from webmill.index.spans import analyse_pages
-from webmill.index.tables import PAGES
-from webmill.section import located
-from webmill.settings import PathLike, Settings
-from webmill.sources.files import read_head, reading
-from webmill.sources.formats import PAGE_TYPES, SNIFFED_BYTES, format_by_content, format_of
 from webmill.table import STRING
-from webmill.text.languages import languages_of
 
 REASONS_SHOWN = 8
 NO_MENTIONS = pa.schema(dict.fromkeys(["id", "field", "text"], STRING)).empty_table()
@@ -89,40 +80,3 @@ class Categorizer:
     def _by_names(self, names: Names, page: pa.Table) -> Judgement:
         mentions = names.mentions(page)
         return names.chances(mentions), lambda category: names.reasons(mentions, category)
-
-
-def open_categorizer(view: View) -> Categorizer:
-    return Categorizer(view)
-
-
-def read_document(document: PathLike | bytes, settings: Settings) -> pa.Table:
-    """One row of `pages`."""
-    url, name = None, "the document"
-    if isinstance(document, bytes):
-        body, media_type = document, _media_type(name, document, None)
-    elif urls.is_web(name := os.fspath(document)):
-        from webmill.crawl.single import fetch_page
-
-        response = fetch_page(urls.seed_url(name), settings.crawl)
-        url, body = response.request.url, response.body or b""
-        media_type = response.content_type or ""
-    else:
-        with reading(name := located(name)):
-            body = read_head(name, settings.read.max_bytes + 1)
-        media_type = _media_type(name, body, format_of(name))
-    if not url and len(body) > settings.read.max_bytes:
-        raise WebmillError(f"{name} is larger than read.max_bytes")
-    try:
-        (pages := Pages()).add(body, media_type, url or "file:///")
-    except UnreadableError as error:
-        raise WebmillError(f"cannot read {name}: {error}") from None
-    parsed = pages.table()
-    columns = {column: parsed[column] for column in ("title", "text", "blocks")}
-    language = languages_of(parsed["text"], parsed["language"])
-    return PAGES.conform(columns | {"id": [url or ""], "url": [url], "language": language})
-
-
-def _media_type(name: str, body: bytes, kind: str | None) -> str:
-    if (kind := kind or format_by_content(body[:SNIFFED_BYTES])) not in PAGE_TYPES:
-        raise WebmillError(f"{name} is not one document in HTML, text, Markdown or PDF")
-    return PAGE_TYPES[kind]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from webmill.api.reader import Reader, View
+from webmill.api.reader import Reader, View, check_k
 from webmill.copies.findings import Findings
 from webmill.errors import UsageError
 from webmill.settings import PathLike
@@ -20,12 +20,12 @@ MIN_SHARE = 0.1
 class Copying(Reader):
     def copies_of(self, page: str, k: int = 100) -> pa.Table:
         """The others of a page's group, identical ones first: id, url, title and is_exact."""
-        _check_count(k)
+        check_k(k)
         return self._ask(lambda view: _copies(view).copies_of(page, k))
 
     def copy_groups(self, k: int = 10) -> pa.Table:
         """The largest groups of copies: group_id, pages and title."""
-        _check_count(k)
+        check_k(k)
         return self._ask(lambda view: _copies(view).largest_groups(k))
 
     def replicas(self) -> pa.Table:
@@ -39,24 +39,24 @@ class Copying(Reader):
 
         It counts as copied if `min_share` of its words are, or one long passage.
         """
-        from webmill.api.analyse.copy_sources import copies_in
+        from webmill.api.analyse.copy_sources import find_copies
 
-        _check_count(k)
+        check_k(k)
         if not 0 <= min_share <= 1:
             raise UsageError(f"the least share must be from 0 to 1, not {min_share}")
         if len(text) > MAX_CHARACTERS:
             raise UsageError(
                 f"a text may have up to {MAX_CHARACTERS:,} characters: check its parts"
             )
-        return self._ask(lambda view: copies_in(view, text, k, min_share, besides))
+        return self._ask(lambda view: find_copies(view, text, k, min_share, besides))
 
     def copies_in_file(
         self, path: PathLike, k: int = 10, *, min_share: float = MIN_SHARE, others: bool = False
     ) -> Findings:
         """The same for a text, HTML, Markdown or PDF file. `others` leaves its own page out."""
-        from webmill.api.analyse.copy_sources import read_suspect
+        from webmill.api.analyse.documents import read_text
 
-        text, url = read_suspect(path, self._view.settings.read.max_bytes)
+        text, url = read_text(path, self._view.settings.read.max_bytes)
         return self.copies_in(text, k, min_share=min_share, besides=url if others else None)
 
     def genealogy(self, old: int | PathLike | None = None, new: int | None = None) -> "Genealogy":
@@ -73,8 +73,3 @@ def _copies(view: View) -> "CopyView":
     from webmill.api.analyse.copy_groups import CopyView  # Numba takes a moment to load
 
     return view.opened(CopyView)
-
-
-def _check_count(k: int) -> None:
-    if k < 1:
-        raise UsageError(f"k must be 1 or more, not {k}")

@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.api.page_view import PageView
 from webmill.api.reader import View
 from webmill.arrays import find_sorted, numbers
 from webmill.copies.tables import COPIES, REPLICAS
@@ -14,10 +13,10 @@ from webmill.graph import hosts
 
 class CopyView:
     def __init__(self, view: View) -> None:
-        self._view, self._pages, self._copies = view, view.opened(PageView), read_copies(view)
+        self._view, self._pages, self._copies = view, view.pages, read_copies(view)
 
     def copies_of(self, page: str, k: int) -> pa.Table:
-        own_id = self._pages.places["id"][self._pages.number_of(page)]
+        own_id = self._pages.id_of(page)
         own = self._copies.filter(pc.field("id") == own_id)
         group = self._copies.filter(pc.is_in(self._copies["group_id"], own["group_id"]))
         others = group.filter(pc.field("id") != own_id)

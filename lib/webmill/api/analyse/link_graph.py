@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from webmill.api.page_view import PageView, each_part
+from webmill.api.page_view import each_part
 from webmill.api.reader import View
 from webmill.arrays import Column, encode, find_sorted
 from webmill.copies.tables import COPIES
@@ -25,7 +25,7 @@ from webmill.search.request import Request
 
 class LinkView:
     def __init__(self, view: View) -> None:
-        self._view, self._pages = view, view.opened(PageView)
+        self._view, self._pages = view, view.pages
         self._settings, self._depth = view.settings, view.settings.graph.site_depth
         self._neighbourhoods = cache(self._neighbourhoods_by)
 

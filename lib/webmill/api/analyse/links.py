@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from webmill.api.reader import Reader
-from webmill.errors import UsageError, unknown
+from webmill.api.reader import Reader, check_k
+from webmill.errors import unknown
 from webmill.graph.settings import MEASURES, Measure
 
 if TYPE_CHECKING:
@@ -19,8 +19,7 @@ class Linking(Reader):
         """The pages whose links are most like this one's, best first: id, url, title and score."""
         if measure not in MEASURES:
             raise unknown("measure", measure, MEASURES)
-        if k < 1:
-            raise UsageError(f"k must be 1 or more, not {k}")
+        check_k(k)
         return self._ask(lambda view: _links(view).related(page, k, measure))
 
     def pagerank(

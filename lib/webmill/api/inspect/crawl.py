@@ -8,7 +8,6 @@ import pyarrow as pa
 from webmill.api.reader import View
 from webmill.crawl.scope import OUT_OF_SCOPE
 from webmill.store.parts import read_schema
-from webmill.tabular.sql import run_query
 
 MAX_HOSTS = 100
 
@@ -107,7 +106,7 @@ class BrokenLink:
 
 def crawl_summary(view: View) -> CrawlSummary:
     def rows(query: str) -> list[dict[str, Any]]:
-        return list(run_query(view.folder, view.snapshot, query).to_pylist())
+        return list(view.sql(query).to_pylist())
 
     def by(column: str) -> list[Tally]:
         if column not in read_schema(view.folder, view.snapshot.tables["urls"][0]).names:
@@ -129,4 +128,4 @@ def crawl_summary(view: View) -> CrawlSummary:
 
 
 def broken_links(view: View) -> pa.Table:
-    return run_query(view.folder, view.snapshot, BROKEN)
+    return view.sql(BROKEN)

@@ -28,7 +28,7 @@ WRITERS: dict[str, Callable[[pa.RecordBatchReader, BinaryIO], int]] = {
 
 
 def export(
-    out: PathLike,
+    file: PathLike,
     store: PathLike = "store",
     *,
     table: str | None = None,
@@ -43,19 +43,19 @@ def export(
     file gets the crawl and any other the table `pages`. With `distinct`, it gets one page of each
     group of copies. A failure leaves no file behind.
     """
-    out = fspath(out)
+    out = fspath(file)
     kind = _format(out, format)
     folder, snapshot = open_newest(store)
     query = _query(snapshot, kind, table, sql)
     compression = compression_of(out)
-    with stream_query(folder, snapshot, query) as rows, created(out, folder, overwrite) as file:
+    with created(out, folder, overwrite) as sink, stream_query(folder, snapshot, query) as rows:
         if distinct:
             rows = _without_copies(rows, View(folder, snapshot, {}), is_selection=sql is not None)
         if kind == "warc" and compression == "gzip":  # a member a record, so that readers can seek
-            return write_warc(rows, file, gzip=True)
+            return write_warc(rows, sink, gzip=True)
         if not compression:
-            return WRITERS[kind](rows, file)
-        with pa.CompressedOutputStream(file, compression) as packed:
+            return WRITERS[kind](rows, sink)
+        with pa.CompressedOutputStream(sink, compression) as packed:
             return WRITERS[kind](rows, packed)
 
 
@@ -72,7 +72,7 @@ def _format(out: str, given: str | None) -> str:
 
 
 def _query(snapshot: Snapshot, kind: str, table: str | None, sql: str | None) -> str:
-    if table and sql:
+    if table is not None and sql is not None:
         raise UsageError("give either --table or --sql")
     if sql is not None:
         return sql

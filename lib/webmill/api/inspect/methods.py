@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pyarrow.compute as pc
 
-from webmill.api.reader import Reader, View
-from webmill.errors import NotBuiltError, UsageError
+from webmill.api.reader import Reader, View, check_k
+from webmill.errors import NotBuiltError
 from webmill.tabular.layout import Layout, layout
 from webmill.tabular.window import Window, window
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from webmill.api.inspect.overview import Overview
     from webmill.api.inspect.page import Heading, PageDetails, RankedPage
     from webmill.api.inspect.postings import TermPostings
+    from webmill.api.inspect.why import Story
 
 T = TypeVar("T")
 
@@ -38,6 +39,12 @@ class Inspecting(Reader):
 
         return self._ask(overview)
 
+    def why(self, url: str) -> "Story":
+        """What became of a URL, or of the page with this id."""
+        from webmill.api.inspect.why import story_of
+
+        return self._ask(lambda view: story_of(view, url))
+
     def files(self, table: str) -> list[str]:
         """The Parquet files that make up a table."""
         return list(self._view.files(table))
@@ -56,7 +63,7 @@ class Inspecting(Reader):
         """The first postings of a word, for each term that the pages' languages make of it."""
         from webmill.api.inspect.postings import postings
 
-        _check_k(k)
+        check_k(k, 0)
         return self._ask_of("postings", "", lambda view: postings(view, word, k))
 
     def codecs(self) -> list[dict[str, Any]]:
@@ -69,7 +76,7 @@ class Inspecting(Reader):
         """The text, rank, categories, copies, terms and links of the page with this id or URL."""
         from webmill.api.inspect.page import page_details
 
-        _check_k(k)
+        check_k(k, 0)
         return self._ask(lambda view: page_details(cast("Collection", self), view, page, k))
 
     def headings(self, ids: Sequence[str]) -> list["Heading"]:
@@ -82,7 +89,7 @@ class Inspecting(Reader):
         """The pages with most PageRank."""
         from webmill.api.inspect.page import top_pages
 
-        _check_k(k)
+        check_k(k, 0)
         return self._ask_of("ranks", "--also pagerank", lambda view: top_pages(view, k))
 
     def laws(self) -> "Laws":
@@ -101,7 +108,7 @@ class Inspecting(Reader):
         """Linked URLs that failed and pages that a folder lacks, the most linked to first."""
         from webmill.api.inspect.crawl import BrokenLink, broken_links
 
-        _check_k(k or 0)
+        check_k(k, 0)
         rows = self._ask(lambda view: view.opened(broken_links))
         return [BrokenLink(**row) for row in rows[:k].to_pylist()]
 
@@ -109,7 +116,7 @@ class Inspecting(Reader):
         """The ids that the last run added, changed and removed: the first k of each."""
         from webmill.refresh.changes import CHANGES
 
-        _check_k(k or 0)
+        check_k(k, 0)
         rows = self._ask(lambda view: view.read(CHANGES))
         return {
             kind: rows.filter(pc.field("change") == kind)["id"][:k].to_pylist()
@@ -123,8 +130,3 @@ class Inspecting(Reader):
             return question(view)
 
         return self._ask(asked)
-
-
-def _check_k(k: int) -> None:
-    if k < 0:
-        raise UsageError(f"k must be 0 or more, not {k}")

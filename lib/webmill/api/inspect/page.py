@@ -1,7 +1,6 @@
 """What the store knows of one page, and the names of pages for lists."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,13 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from webmill import urls
-from webmill.api.page_view import PageView
 from webmill.api.reader import View
 from webmill.arrays import find_sorted, numbers, offsets_of, whole
 from webmill.categories.results import Filed
 from webmill.copies.tables import COPIES
-from webmill.errors import UsageError
 from webmill.graph.tables import LINKS, RANKS
 from webmill.index.tables import PAGES, POSTINGS, TERMS, VOCABULARY
 from webmill.kernel import Array
@@ -25,10 +21,6 @@ from webmill.tabular.window import rows_from
 
 if TYPE_CHECKING:
     from webmill.api.collection import Collection
-
-
-class NoPageError(UsageError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -88,7 +80,7 @@ class PageDetails(Heading):
 
 
 def page_details(collection: "Collection", view: View, name: str, k: int) -> PageDetails:
-    number = _number_of(view, name)
+    number = view.pages.number_of(name)
     [page] = _row(view, PAGES, number).drop_columns("blocks").to_pylist()
     page_id, ranks = page["id"], view.opened(_ranks)
     terms = _terms(view, number) if view.has(TERMS) else pa.table({})
@@ -117,7 +109,7 @@ def page_details(collection: "Collection", view: View, name: str, k: int) -> Pag
 
 
 def headings(view: View, ids: Sequence[str]) -> list[Heading]:
-    pages = view.opened(PageView)
+    pages = view.pages
     found = find_sorted(pa.array(ids, STRING), pages.places["id"])
     known = {row["id"]: Heading(**row) for row in pages.describe(found[found >= 0]).to_pylist()}
     return [known.get(page) or Heading(page, None, "") for page in ids]
@@ -126,15 +118,8 @@ def headings(view: View, ids: Sequence[str]) -> list[Heading]:
 def top_pages(view: View, k: int) -> list[RankedPage]:
     ranks = view.opened(_ranks)
     best = np.argsort(-ranks, kind="stable")[:k]
-    rows = view.opened(PageView).describe(best).append_column("pagerank", [ranks[best]])
+    rows = view.pages.describe(best).append_column("pagerank", [ranks[best]])
     return [RankedPage(**row) for row in rows.to_pylist()]
-
-
-def _number_of(view: View, name: str) -> int:
-    for spelling in (name, urls.is_web(name) and urls.normalise(name)):
-        with suppress(UsageError):
-            return view.opened(PageView).number_of(spelling or name)
-    raise NoPageError(f"no page has the id or URL {name}")
 
 
 def _row(view: View, table: Table, number: int) -> pa.Table:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from webmill import settings as configuration
 from webmill.api import collection
+from webmill.api.reader import check_k
 from webmill.errors import UsageError, WebmillError
 from webmill.evaluation.comparison import Evaluation, compare
 from webmill.evaluation.measures import DEFAULT_MEASURES, Judge, parse_measures
@@ -39,8 +40,7 @@ def evaluate(
     `expand` adds each of those again with feedback. All are tested against the first.
     """
     parsed, run_paths, stores = parse_measures(_listed(measures)), _listed(runs), _listed(store)
-    if k < 1:
-        raise UsageError(f"k must be 1 or more, not {k}")
+    check_k(k)
     if queries is None and (models or sweep or expand or not run_paths):
         raise UsageError("to rank with a store give --queries FILE; to score a run, --run FILE")
     choices = _combinations(configuration.dotted(sweep))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webmill.api.reader import Reader, View
+from webmill.api.reader import Reader, View, check_k
 from webmill.logs.concepts import Related, Rules, with_concept
 from webmill.logs.tables import RELATED_QUERIES
 
@@ -10,6 +10,7 @@ from webmill.logs.tables import RELATED_QUERIES
 class LogMining(Reader):
     def related_queries(self, query: str, k: int = 5) -> list[Related]:
         """What those who typed this query also typed, likeliest first."""
+        check_k(k)
         return self._ask(lambda view: view.opened(_open_rules).related(query, k))
 
     def concepts(self, query: str) -> list[tuple[str, ...]]:

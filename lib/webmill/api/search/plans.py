@@ -22,7 +22,7 @@ class Planning(Reader):
         """The same account of a reading list of your own, given as ids or URLs."""
 
         def judge(view: View) -> ReadingPlan:
-            numbers = [view.searcher.index.find_page(page) for page in pages]
+            numbers = [view.pages.number_of(page) for page in pages]
             return _planner(view, concept, known).along(numbers)
 
         return self._ask(judge)
@@ -49,7 +49,7 @@ def _keygraph(view: View, page: str) -> KeyGraph:
     from webmill.assist.contents import contents_of
 
     index = view.searcher.index
-    [content] = contents_of(index, [index.find_page(page)])
+    [content] = contents_of(index, [view.pages.number_of(page)])
     words, (foundations, strengths) = content.words.to_pylist(), content.graph
     best = max(strengths.values(), default=1)
     return KeyGraph(

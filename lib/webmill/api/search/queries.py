@@ -39,12 +39,16 @@ class Searching(Reader):
 
     def search_each(self, queries: Sequence[str], **options: Any) -> list["Hits"]:
         """What `search` gives for each query, with its keyword arguments, but sooner."""
-        request, texts = Request(**options), list(queries)
+        request, texts = Request(**options), _listed(queries)
         return self._ask(lambda view: view.searcher.search_each(texts, request)) if texts else []
 
     def matching(self, query: str, category: str | None = None) -> "Array":
         """Whether the query matches each page, in the order of the table `pages`."""
         return self._ask(lambda view: view.searcher.matching_many([query], category)).ravel()
+
+    def count(self, query: str, *, category: str | None = None) -> int:
+        """How many pages the query matches."""
+        return int(self.matching(query, category).sum())
 
     def search_many(
         self,
@@ -55,15 +59,15 @@ class Searching(Reader):
         expand: bool = False,
         operators: bool | None = None,
         category: str | None = None,
+        site: str | None = None,
     ) -> pa.Table:
         """Rank many queries at once, without snippets: query (its index), rank, id and score.
 
         Unless `operators` says otherwise, a query with two bare words side by side is prose, whose
         brackets, signs and quotes mean nothing.
         """
-        if isinstance(queries, str):
-            raise UsageError("search_many takes a list of queries, not one string")
-        texts, request = list(queries), Request(k, model=model, expand=expand, category=category)
+        request = Request(k, model=model, expand=expand, category=category, site=site)
+        texts = _listed(queries)
         return self._ask(lambda view: view.searcher.run(texts, request, operators))
 
     def similar(
@@ -75,11 +79,12 @@ class Searching(Reader):
         model: str = "default",
         explain: bool = False,
         category: str | None = None,
+        site: str | None = None,
         facets: bool = False,
     ) -> "Hits":
         """The pages most like the one with this id or URL."""
-        request = Request(k, offset, model, explain=explain, category=category, facets=facets)
-        return self._ask(lambda view: view.searcher.similar(page, request))
+        request = Request(k, offset, model, False, explain, category, site, facets)
+        return self._ask(lambda view: view.searcher.similar(view.pages.id_of(page), request))
 
     def spelling(self, query: str) -> str | None:
         """The query with its misspelt words corrected, or None if there is nothing to correct."""
@@ -95,6 +100,12 @@ class Searching(Reader):
         Positions, which phrases need, are decoded if asked for or if the model always uses them.
         """
         self._ask(lambda view: view.searcher.preload(model, positions))
+
+
+def _listed(queries: Sequence[str]) -> list[str]:
+    if isinstance(queries, str):
+        raise UsageError("give a list of queries, not one string")
+    return list(queries)
 
 
 def open_searcher(view: View) -> "Searcher":

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from webmill.api.reader import Reader, View
+from webmill.api.reader import Reader, View, check_k
 from webmill.errors import NotBuiltError, UsageError
 from webmill.search.request import Request
 
@@ -68,6 +68,7 @@ class Suggesting(Reader):
         from webmill.mining.listing import top_termsets
         from webmill.mining.tables import TERMSETS
 
+        check_k(k)
         if not self._view.has(TERMSETS):
             raise NotBuiltError("termsets", "--also termsets")
         return self._ask(lambda view: top_termsets(view.read(TERMSETS), k))

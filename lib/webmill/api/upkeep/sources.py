@@ -19,6 +19,7 @@ from webmill.store.snapshot import Snapshot, Source, newest_snapshot
 
 
 def list_sources(store: PathLike = "store") -> list[Source]:
+    """Each one's location, and the prefix of its ids."""
     return (newest_snapshot(existing_store(store)) or Snapshot()).sources
 
 
@@ -43,6 +44,8 @@ def remove_source(
     The other sources are not looked at, so their pages and ids stay just as they are.
     """
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not given:
+        raise UsageError("name the sources to remove")
     with upkeep_of(store, runner, workers, watcher) as upkeep:
         known = upkeep.newest.sources
         going = [_find(os.fspath(written), known) for written in given]
@@ -57,7 +60,11 @@ def remove_source(
 def _find(written: str, known: list[Source]) -> Source:
     """A folder that has been deleted can be named too."""
     local = os.path.normpath(Path(written).expanduser().absolute())
-    spellings = [written, urls.seed_url(written) if urls.is_web(written) else local]
+    spellings = [
+        written,
+        written.rstrip("/"),
+        urls.seed_url(written) if urls.is_web(written) else local,
+    ]
     for source in known:
         if source.location in spellings:
             return source

@@ -1,6 +1,5 @@
 """webmill catalogue"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, say
 
 
 def catalogue(
@@ -20,10 +19,10 @@ def catalogue(
     title: Annotated[str, Option(metavar="TEXT", help="Of the front page.")] = "Catalogue",
     as_json: options.AsJson = False,
 ) -> None:
-    """Write the categories and their pages as a static, browsable directory."""
+    """Write the categories and their pages as a static site."""
     files = webmill.open(store).catalogue(folder, k, title=title)
     front = Path(folder, "index.html")
     if as_json:
         print_json({"index": str(front), "files": files})
     else:
-        print(one_line(f"Wrote {files:,} files. Open {front}."), file=sys.stderr)
+        say(f"Wrote {files:,} files. Open {front}.")

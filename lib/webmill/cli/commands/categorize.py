@@ -1,6 +1,5 @@
 """webmill categorize"""
 
-import sys
 from dataclasses import asdict
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 import webmill
 from webmill.cli import options
 from webmill.cli.columns import print_columns
-from webmill.cli.text import print_json
+from webmill.cli.text import print_json, say
 
 
 def categorize(
@@ -20,9 +19,8 @@ def categorize(
     k: Annotated[int, Option("-k", metavar="N", min=1, help="The most categories.")] = 3,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say which categories a new document belongs in, and why. The store does not change."""
-    collection = webmill.open(store)
-    proposals = collection.categorize(sys.stdin.buffer.read() if document == "-" else document, k)
+    """Say which categories a new document belongs in, and why."""
+    proposals = webmill.open(store).categorize(document, k)
     if as_json:
         for rank, proposal in enumerate(proposals, 1):
             print_json({"rank": rank, **asdict(proposal)})
@@ -38,4 +36,4 @@ def categorize(
         ]
         print_columns([["category", "score", "filed", "because of"], *rows])
     if not proposals:
-        print("It has nothing in common with any category.", file=sys.stderr)
+        say("It has nothing in common with any category.")

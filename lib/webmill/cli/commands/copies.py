@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.tables import print_table
+from webmill.cli.show.rows import print_table
 from webmill.cli.text import print_json
-from webmill.copies.findings import Findings
 from webmill.errors import UsageError, WebmillError
+
+if TYPE_CHECKING:
+    from webmill.copies.findings import Findings
 
 
 def copies(
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="Text, HTML, Markdown or PDF; - is standard input."),
+        Argument(metavar="FILE", help="Text, HTML, Markdown or PDF; - is standard input."),
     ] = None,
     page: Annotated[
         str | None, Option("--of", metavar="PAGE", help="List the copies of this id or URL.")
@@ -38,7 +40,10 @@ def copies(
     ] = 10,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find the sources of documents. Without any, list the largest groups of copies."""
+    """Find the pages that a document was copied from.
+
+    Without a FILE, this lists the largest groups of copies in the store.
+    """
     if bool(files) + (page is not None) + replicas > 1:
         raise UsageError("give either FILE, --of or --replicas")
     collection = webmill.open(store)
@@ -55,9 +60,9 @@ def copies(
         _check(files, find, as_json)
 
 
-def _check(files: list[str], find: Callable[[str], Findings], as_json: bool) -> None:
+def _check(files: list[str], find: Callable[[str], "Findings"], as_json: bool) -> None:
     """A file that cannot be read does not keep the others from being checked."""
-    from webmill.cli.findings import print_findings
+    from webmill.cli.show.findings import print_findings
 
     failures = []
     for file in files:

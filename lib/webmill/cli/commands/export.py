@@ -1,17 +1,18 @@
 """webmill export"""
 
-import sys
 from typing import Annotated
 
 from typer import Argument, Option
 
 import webmill
+from webmill.api.units import counted
 from webmill.cli import options
-from webmill.cli.text import one_line
+from webmill.cli.text import print_json, say
+from webmill.errors import UsageError
 
 
 def export(
-    out: Annotated[
+    file: Annotated[
         str,
         Argument(
             metavar="FILE",
@@ -32,10 +33,15 @@ def export(
         bool, Option("--distinct", help="Keep one page of each group of copies.")
     ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace FILE if it exists.")] = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    """Write the crawl as WARC, or a table or selection as Parquet, JSONL or CSV."""
+    """Write a table, a query's result or the crawl to a file."""
+    if as_json and file == "-":
+        raise UsageError("standard output cannot take both: for rows as JSON, give --format jsonl")
     count = webmill.export(
-        out, store, table=table, sql=sql, format=format, distinct=distinct, overwrite=overwrite
+        file, store, table=table, sql=sql, format=format, distinct=distinct, overwrite=overwrite
     )
-    if out != "-":
-        print(f"Wrote {count:,} record{'s' * (count != 1)} to {one_line(out)}", file=sys.stderr)
+    if as_json:
+        print_json({"file": file, "rows": count})
+    elif file != "-":
+        say(f"Wrote {counted(count, 'row')} to {file}.")

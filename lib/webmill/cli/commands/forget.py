@@ -1,40 +1,42 @@
 """webmill forget"""
 
 import sys
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option, confirm
 
+import webmill
+from webmill.api.units import counted, listed
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import one_line, print_json, print_line, say
 
 
 def forget(
     patterns: Annotated[
         list[str] | None,
-        Argument(metavar="[PATTERN]...", help="A whole id or URL, in which * stands for any text."),
+        Argument(metavar="PATTERN", help="A whole id or URL, in which * stands for any text."),
     ] = None,
     store: options.Store = "store",
     dry_run: Annotated[bool, Option("--dry-run", help="Only list the pages that match.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even on a terminal.")] = False,
+    accept_changes: Annotated[
+        bool, Option("--accept-changes", help="Go ahead even if other pages would go too.")
+    ] = False,
     runner: options.RunnerName = "local",
     workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Purge pages from every snapshot and from the disk, and keep them out.
+    """Purge pages from every snapshot, and keep them out.
 
     Without a PATTERN, this lists the patterns that are kept out.
     """
-    from webmill.api.upkeep import forget as forgetting
     from webmill.cli.progress import Progress
-    from webmill.cli.upkeep_report import counted, listed, say
 
     if not patterns:
-        for pattern in forgetting.forgotten_patterns(store):
-            print_json({"pattern": pattern}) if as_json else print(one_line(pattern))
+        for pattern in webmill.forgotten_patterns(store):
+            print_json({"pattern": pattern}) if as_json else print_line(pattern)
         return
-    forgotten = forgetting.forget(patterns, store, dry_run=True)
+    forgotten = webmill.forget(patterns, store, dry_run=True)
     for page in () if as_json else forgotten.pages:
         print(one_line(page), flush=True)
     pages = counted(len(forgotten.pages), "page")
@@ -42,11 +44,16 @@ def forget(
         if not yes and sys.stdin.isatty() and sys.stderr.isatty():
             confirm(f"Purge {pages} from every snapshot, for good?", abort=True, err=True)
         with Progress() as progress:
-            forgotten = forgetting.forget(
-                patterns, store, runner=runner, workers=workers, watcher=progress
+            forgotten = webmill.forget(
+                patterns,
+                store,
+                accept_changes=accept_changes,
+                runner=runner,
+                workers=workers,
+                watcher=progress,
             )
     if as_json:
-        print_json(asdict(forgotten))
+        print_json(forgotten)
     elif dry_run:
         say(f"Would forget {pages}.")
     else:

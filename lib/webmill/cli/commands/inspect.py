@@ -1,16 +1,18 @@
 """webmill inspect"""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, is_dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import webmill
-from webmill.cli import inspect_text as text
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.show.crawl import print_broken_links, print_crawl
+from webmill.cli.show.index import print_codecs, print_laws, print_postings
+from webmill.cli.show.page import print_page
+from webmill.cli.show.store import print_files, print_layout, print_overview, print_tables
+from webmill.cli.text import print_json
 from webmill.errors import UsageError, WebmillError, unknown
 
 SUBJECTS = ("tables", "crawl", "broken-links", "laws", "codecs")
@@ -23,7 +25,7 @@ Shown = tuple[Any, Callable[[Any], None]]
 def inspect(
     subject: Annotated[
         str | None,
-        Argument(metavar="[WHAT]", help=f"A table, a Parquet path, or: {', '.join(SUBJECTS)}."),
+        Argument(metavar="WHAT", help=f"A table, a Parquet path, or: {', '.join(SUBJECTS)}."),
     ] = None,
     store: options.Store = "store",
     postings: Annotated[
@@ -51,11 +53,11 @@ def inspect(
     listed = LISTED_ROWS if k is None else k
     shown: Shown
     if postings is not None:
-        shown = webmill.open(store).postings(postings, listed), _postings
+        shown = webmill.open(store).postings(postings, listed), print_postings
     elif page is not None:
-        shown = webmill.open(store).page(page, listed), text.page
+        shown = webmill.open(store).page(page, listed), print_page
     elif files is not None:
-        shown = _files(files, store)
+        shown = [{"file": path} for path in webmill.open(store).files(files)], print_files
     else:
         shown = _subject(subject, store, k)
     found, show = shown
@@ -63,31 +65,28 @@ def inspect(
         show(found)
         return
     for line in found if isinstance(found, list) else [found]:
-        print_json(asdict(line) if is_dataclass(line) and not isinstance(line, type) else line)
+        print_json(line)
 
 
 def _subject(subject: str | None, store: str, k: int | None) -> Shown:
-    from webmill.api.inspect.codecs import compare_codecs
-
     match subject:
         case None:
-            return webmill.open(store).overview(), text.overview
+            return webmill.open(store).overview(), print_overview
         case "tables":
-            return webmill.open(store).overview().tables, text.tables
+            return webmill.open(store).overview().tables, print_tables
         case "crawl":
-            return webmill.open(store).crawl_summary(), text.crawl
+            return webmill.open(store).crawl_summary(), print_crawl
         case "broken-links":
-            return webmill.open(store).broken_links(k), text.broken_links
+            return webmill.open(store).broken_links(k), print_broken_links
         case "laws":
-            return webmill.open(store).laws(), text.laws
+            return webmill.open(store).laws(), print_laws
         case "codecs":
-            return compare_codecs(store), text.codecs
+            return webmill.open(store).codecs(), print_codecs
     return _table_or_path(subject, store, SAMPLE_ROWS if k is None else k)
 
 
 def _table_or_path(name: str, store: str, sample: int) -> Shown:
     """A bare name is a table if the store has it. Else it may be a file or a folder."""
-    from webmill.api.inspect.parquet import parquet_layout
     from webmill.store.folder import Folder
     from webmill.store.kept import is_store
 
@@ -100,24 +99,7 @@ def _table_or_path(name: str, store: str, sample: int) -> Shown:
             if not Path(name).exists():
                 raise
         else:
-            return collection.layout(name, sample), text.layout
+            return collection.layout(name, sample), print_layout
     if Path(name).is_dir() and is_store(Folder(name)):
         return _subject(None, name, None)
-    return parquet_layout(name, sample), text.layout
-
-
-def _files(table: str, store: str) -> Shown:
-    from webmill.api.inspect.codecs import list_files
-
-    def show(rows: list[dict[str, str]]) -> None:
-        print(*(one_line(row["file"]) for row in rows), sep="\n")
-
-    return [{"file": path} for path in list_files(table, store)], show
-
-
-def _postings(terms: Sequence[Any]) -> None:
-    for number, term in enumerate(terms):
-        print(end="\n" * (number > 0))
-        text.postings(term)
-    if not terms:
-        print("No page has this word.")
+    return webmill.parquet_layout(name, sample), print_layout

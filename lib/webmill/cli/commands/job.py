@@ -1,7 +1,6 @@
 """webmill job"""
 
 from collections import defaultdict
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
@@ -48,6 +47,6 @@ def job(
             watcher=progress,
         )
     if as_json:
-        print_json(asdict(report))
+        print_json(report)
     else:
         print_summary([report], f"The tables are in {out}.")

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import webmill
 from webmill.cli import options
-from webmill.cli.tables import print_table
+from webmill.cli.show.rows import print_table
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -54,7 +54,7 @@ def related(
 
 @links.command()
 def hits(
-    words: Annotated[list[str] | None, Argument(metavar="[QUERY]")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="QUERY", help="As for search.")] = None,
     hubs: Annotated[bool, Option("--hubs", help="List the best hubs.")] = False,
     store: options.Store = "store",
     k: Count = 10,

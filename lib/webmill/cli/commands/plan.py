@@ -9,12 +9,12 @@ from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, print_line, say
 from webmill.errors import UsageError
 
 
 def plan(
-    words: Annotated[list[str], Argument(metavar="CONCEPT")],
+    words: Annotated[list[str], Argument(metavar="CONCEPT", help="What you want to understand.")],
     store: options.Store = "store",
     known: Annotated[
         list[str] | None, Option(metavar="WORD...", help="Words that need no explaining.")
@@ -24,7 +24,7 @@ def plan(
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the pages to read, in order, to get from what you know to a concept."""
+    """List the pages to read, in order, to understand a concept."""
     for word in (further := _further_known(sys.argv)):
         words.remove(word)
     if not words:
@@ -35,16 +35,15 @@ def plan(
         if as_json:
             print_json({"step": number} | asdict(step))
             continue
-        print(one_line(f"{number}. {step.title or step.id}"))
-        print(one_line(f"   {step.url or step.id}"))
-        print(one_line(f"   {step.reason}"))
+        print_line(f"{number}. {step.title or step.id}")
+        print_line(f"   {step.url or step.id}")
+        print_line(f"   {step.reason}")
         if step.assumes:
-            print(one_line(f"   Assumes: {', '.join(step.assumes)}"))
-    sys.stdout.flush()
+            print_line(f"   Assumes: {', '.join(step.assumes)}")
     if not found.steps:
-        print("No page has this concept.", file=sys.stderr)
+        say("No page has this concept.")
     elif found.unexplained:
-        print(one_line(f"Left unexplained: {', '.join(found.unexplained)}"), file=sys.stderr)
+        say(f"Left unexplained: {', '.join(found.unexplained)}")
 
 
 def _further_known(arguments: list[str]) -> list[str]:

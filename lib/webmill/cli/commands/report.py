@@ -1,28 +1,25 @@
 """webmill report"""
 
-import sys
 from typing import Annotated
 
 from typer import Argument
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, say
 
 
 def report(
-    file: Annotated[str, Argument(metavar="FILE.html")],
+    file: Annotated[str, Argument(metavar="FILE.html", help="It may be on S3.")],
     store: options.Store = "store",
     as_json: options.AsJson = False,
 ) -> None:
-    """Write the pipeline view as one web page: jobs, changes, crawl, links, words and tables."""
-    from webmill.web.report import write_report
+    """Write a report on the store as one web page.
 
-    collection = webmill.open(store)
-    write_report(collection, file)
+    It has the last run's jobs and changes, the crawl, the links, the words and the tables.
+    """
+    snapshot = webmill.report(file, store)
     if as_json:
-        print_json({"file": file, "snapshot": collection.snapshot})
+        print_json({"file": file, "snapshot": snapshot})
     else:
-        print(
-            one_line(f"The report on snapshot {collection.snapshot} is in {file}."), file=sys.stderr
-        )
+        say(f"The report on snapshot {snapshot} is in {file}.")

@@ -13,7 +13,7 @@ def run(
     sources: Annotated[
         list[str] | None,
         Argument(
-            metavar="[SOURCE]...",
+            metavar="SOURCE",
             help="A URL, a file of URLs, a folder, a web archive or a file of records.",
         ),
     ] = None,
@@ -36,7 +36,7 @@ def run(
     from webmill.workers.head_start import start_workers
 
     start_workers(runner, workers)
-    from webmill.cli.run_report import show_run
+    from webmill.cli.show.run import show_run
 
     settings = options.parse_settings(assignments) | options.refresh_settings(fetch, accept_changes)
     build = partial(

@@ -1,16 +1,17 @@
 """webmill serve"""
 
 import logging
-import os
 import sys
-from contextlib import suppress
-from secrets import token_urlsafe
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, say
+
+if TYPE_CHECKING:
+    from webmill.web.server import Serving
 
 
 def serve(
@@ -50,34 +51,28 @@ def serve(
     The link that it prints holds a token, which opens the pipeline pages. It is new at each start,
     unless the environment variable WEBMILL_TOKEN gives one.
     """
-    from webmill.web.app import create_app
-    from webmill.web.options import Options
-    from webmill.web.server import Server
 
-    chosen = Options(
-        title=title,
-        url=url,
-        allow_hosts=[host, *(allow_host or ())],
-        allow_origins=allow_origin or (),
-        public=public,
-        query_log=query_log,
-        preload=preload,
-        token=os.environ.get("WEBMILL_TOKEN") or token_urlsafe(),
-    )
-    app = create_app(store, chosen, conf=conf, settings=options.parse_settings(assignments))
-
-    def announce(address: str) -> None:
-        collection, link = app.state.live.collection, f"{chosen.base_url or address}?token="
-        needs = "Every page needs" if collection.is_private and not public else "The pipeline needs"
-        serving = f"Serving snapshot {collection.snapshot} of {store} on {address}"
-        print(one_line(f"{serving}. {needs} this link; Ctrl-C stops."), file=sys.stderr)
-        if as_json:
-            print_json({"address": address, "link": link + chosen.token, "token": chosen.token})
-        else:
-            print(link + chosen.token)
+    def announce(serving: "Serving") -> None:
+        needs = "Every page needs" if serving.is_private else "The pipeline needs"
+        what = f"snapshot {serving.snapshot} of {store}"
+        say(f"Serving {what} on {serving.address}. {needs} this link; Ctrl-C stops.")
+        print_json(serving) if as_json else print(serving.link)
         sys.stdout.flush()
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("webmill.web").setLevel(logging.INFO)
-    with suppress(KeyboardInterrupt):
-        Server(app, host, port, announce).run()
+    webmill.serve(
+        store,
+        port=port,
+        host=host,
+        conf=conf,
+        settings=options.parse_settings(assignments),
+        when_ready=announce,
+        title=title,
+        url=url,
+        allow_hosts=allow_host or (),
+        allow_origins=allow_origin or (),
+        public=public,
+        query_log=query_log,
+        preload=preload,
+    )

@@ -5,12 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Context, Typer
 
+import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.show.upkeep import print_entry
+from webmill.cli.text import print_json, print_line
 from webmill.errors import UsageError
 
 sources = Typer(rich_markup_mode=None)
-Given = Annotated[list[str], Argument(metavar="SOURCE...", help="A URL, a folder or a file.")]
+Given = Annotated[list[str], Argument(metavar="SOURCE", help="A URL, a folder or a file.")]
 
 
 @sources.callback(invoke_without_command=True)
@@ -27,11 +29,9 @@ def by_default(
 @sources.command("list")
 def show(store: options.Store = "store", as_json: options.AsJson = False) -> None:
     """List the sources. This is the default."""
-    from webmill.api.upkeep.sources import list_sources
-
-    for source in list_sources(store):
+    for source in webmill.list_sources(store):
         prefix = f"  (ids begin with {source.prefix})" if source.prefix else ""
-        print_json(source._asdict()) if as_json else print(one_line(source.location + prefix))
+        print_json(source._asdict()) if as_json else print_line(source.location + prefix)
 
 
 @sources.command()
@@ -45,12 +45,11 @@ def add(
     as_json: options.AsJson = False,
 ) -> None:
     """Add sources, and bring the store up to date."""
-    from webmill.api.upkeep.sources import add_source
-    from webmill.cli.run_report import show_run
+    from webmill.cli.show.run import show_run
 
     how = {"conf": conf, "runner": runner, "workers": workers}
     settings = options.parse_settings(assignments)
-    show_run(partial(add_source, given, store, settings=settings, **how), as_json)
+    show_run(partial(webmill.add_source, given, store, settings=settings, **how), as_json)
 
 
 @sources.command()
@@ -62,12 +61,12 @@ def remove(
     as_json: options.AsJson = False,
 ) -> None:
     """Remove sources and their pages. The others keep their ids, and nothing is fetched."""
-    from webmill.api.upkeep.sources import remove_source
     from webmill.cli.progress import Progress
-    from webmill.cli.upkeep_report import show_entry
 
     with Progress() as progress:
-        entry = remove_source(given, store, runner=runner, workers=workers, watcher=progress)
-    show_entry(
+        entry = webmill.remove_source(
+            given, store, runner=runner, workers=workers, watcher=progress
+        )
+    print_entry(
         entry, "Older snapshots still hold the pages. To purge them: webmill forget", as_json
     )

@@ -1,51 +1,31 @@
 """webmill suggest"""
 
-import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import webmill
+from webmill.api.units import counted
 from webmill.cli import options
-from webmill.cli.columns import print_columns
-from webmill.cli.text import print_json
+from webmill.cli.show.suggestions import Row, print_suggestions
+from webmill.cli.text import say
 from webmill.errors import UsageError
 
 if TYPE_CHECKING:
     from webmill.api.collection import Collection
 
-Row = dict[str, Any]
-
-_KEYWORD = {"hits": "hits", "confidence": "confidence", "tpr": "TPR", "fpr": "FPR", "on_hull": ""}
-_SIDES = {"other_hits": "other hits", "other_confidence": "other confidence"}
-# For each kind of row, the fields that the text shows and their headings.
-HEADINGS = {
-    "spelling": {"query": "did you mean", "hits": "hits"},
-    "completion": {"query": "completion", "pages": "pages"},
-    "narrow": {"query": "narrow"} | _KEYWORD,
-    "widen": {"query": "widen"} | _KEYWORD,
-    "threshold": {"keywords": "any of", "confidence": "confidence", "tpr": "TPR", "fpr": "FPR"}
-    | {"best": ""},
-    "related": {"query": "others also typed", "hits": "hits", "confidence": "confidence"},
-    "concept": {"queries": "concept", "number": "search --concept", "hits": "hits"},
-    "contrast": {"keyword": "keyword", "hits": "hits", "confidence": "confidence"} | _SIDES,
-}
-MARKS = {"on_hull": "on the hull", "best": "best"}
-
 
 def suggest(
-    words: Annotated[list[str], Argument(metavar="QUERY")],
+    words: Annotated[list[str], Argument(metavar="QUERY", help="As for search.")],
     store: options.Store = "store",
     k: Annotated[int, Option("-k", metavar="N", min=1, help="The most of each kind.")] = 10,
-    category: Annotated[
-        str | None, Option(metavar="C", help="Only pages in or below this category.")
-    ] = None,
+    category: options.Category = None,
     against: Annotated[
         str | None, Option(metavar="STORE", help="Compare the rules with another store's.")
     ] = None,
     against_category: Annotated[
-        str | None, Option(metavar="C", help="Compare the rules with this category's.")
+        str | None, Option(metavar="CATEGORY", help="Compare the rules with this category's.")
     ] = None,
     roc: Annotated[
         bool, Option("--roc", help="Also show what the keywords cover together.")
@@ -58,7 +38,10 @@ def suggest(
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Suggest keywords that narrow or widen a query, its spelling, and related queries."""
+    """Suggest keywords that narrow or widen a query.
+
+    It also corrects the spelling, and lists the queries that the logs relate to it.
+    """
     compares = against is not None or against_category is not None
     if spelling + complete + compares + roc > 1:
         raise UsageError("give only one of --spelling, --complete, --roc and a comparison")
@@ -81,14 +64,14 @@ def suggest(
         if not spelling:
             rows |= _keywords(collection, query, k, category, roc)
             rows |= _from_logs(collection, query, k, category)
-    _print(rows, as_json)
+    print_suggestions(rows, as_json)
 
 
 def _keywords(
     collection: "Collection", query: str, k: int, category: str | None, roc: bool
 ) -> dict[str, list[Row]]:
     found = collection.suggest(query, k, category=category, once=True)
-    print(f"{found.hits:,} {'hit' if found.hits == 1 else 'hits'}", file=sys.stderr)
+    say(counted(found.hits, "hit"))
     thresholds = [
         asdict(point) | {"best": point == found.best_threshold} for point in found.thresholds
     ]
@@ -112,27 +95,5 @@ def _from_logs(
 
 def _with_hits(collection: "Collection", rows: list[Row], category: str | None) -> list[Row]:
     """Only those whose query finds something."""
-    hits = (int(collection.matching(row["query"], category).sum()) for row in rows)
+    hits = (collection.count(row["query"], category=category) for row in rows)
     return [row | {"hits": count} for row, count in zip(rows, hits, strict=True) if count]
-
-
-def _print(rows: dict[str, list[Row]], as_json: bool) -> None:
-    kinds = [kind for kind in rows if rows[kind]]
-    if not (kinds or as_json):
-        print("Nothing to suggest.", file=sys.stderr)
-    for kind in kinds:
-        if as_json:
-            for row in rows[kind]:
-                print_json({"kind": kind} | row)
-            continue
-        cells = [[_cell(field, row[field]) for field in HEADINGS[kind]] for row in rows[kind]]
-        print(end="\n" * (kind != kinds[0]))
-        print_columns([[*HEADINGS[kind].values()], *cells], numbers_from=1)
-
-
-def _cell(field: str, value: Any) -> str:
-    if field in MARKS:
-        return MARKS[field] if value else ""
-    if isinstance(value, tuple):
-        return ", ".join(value)
-    return format(value, {float: ".3f", int: ","}.get(type(value), ""))

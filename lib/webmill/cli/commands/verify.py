@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import webmill
+from webmill.api.units import counted, listed
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import one_line, print_json, print_line, say
 from webmill.errors import WebmillError
 
 
@@ -25,7 +26,6 @@ def verify(
     The exit status is 1 if there is damage or, with --repair, if something could not be rebuilt.
     """
     from webmill.cli.progress import Progress
-    from webmill.cli.upkeep_report import counted, listed, say
 
     with Progress() as progress:
         verdict = webmill.verify(
@@ -35,9 +35,7 @@ def verify(
         print_json(asdict(verdict) | {"damage": [entry._asdict() for entry in verdict.damage]})
     else:
         for entry in verdict.damage:
-            print(
-                one_line(f"{entry.file} is {entry.fault} ({listed('snapshot', entry.snapshots)})")
-            )
+            print_line(f"{entry.file} is {entry.fault} ({listed('snapshot', entry.snapshots)})")
         for loss in verdict.losses:
             print(f"snapshot {loss.snapshot}: {loss.what}")
             for page in loss.pages:
@@ -53,7 +51,7 @@ def verify(
             "To get what the sources have now: webmill run"
         )
     if not as_json:
-        checked = f"{counted(verdict.parts, 'part')} of {listed('snapshot', verdict.snapshots)}"
+        checked = f"{counted(verdict.parts, 'file')} of {listed('snapshot', verdict.snapshots)}"
         say(
             f"Rebuilt {files}; nothing is lost." if verdict.damage else f"Checked {checked}: whole."
         )

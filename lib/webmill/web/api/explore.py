@@ -11,11 +11,13 @@ from webmill.assist.plans import ReadingPlan
 from webmill.categories.results import Listing
 from webmill.copies.findings import Findings
 from webmill.web.api import schemas
+from webmill.web.lanes import in_lane
 from webmill.web.limits import MAX_TEXT_CHARACTERS, Hits, Name, Offset, Opened, Rows, Words
 
 Text = Annotated[str, Body(embed=True, max_length=MAX_TEXT_CHARACTERS)]
 
-router = APIRouter(prefix="/api", tags=["explore"])
+router = APIRouter(prefix="/api", tags=["explore"], route_class=in_lane("explore"))
+checks = APIRouter(prefix="/api", tags=["explore"], route_class=in_lane("check"))
 
 
 @router.get("/page")
@@ -57,7 +59,7 @@ def listing(collection: Opened, category: Name = "", k: Hits = 50, offset: Offse
     return replace(found, entries=_with_web_urls(found.entries))
 
 
-@router.post("/copies")
+@checks.post("/copies")
 def copies(collection: Opened, text: Text, k: Hits = 10) -> Findings:
     """The pages that the body's {"text": ...} was copied from, passage by passage."""
     found = collection.copies_in(text, k)

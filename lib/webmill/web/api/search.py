@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Any
 from fastapi import APIRouter, Request
 
 from webmill.web.api import schemas
+from webmill.web.lanes import in_lane, visitor_of
 from webmill.web.limits import Hits, Model, Name, Offset, Opened, Words
 from webmill.web.query_log import log_query
 
 if TYPE_CHECKING:
     from webmill.search import hits
 
-router = APIRouter(prefix="/api", tags=["search"])
+router = APIRouter(prefix="/api", tags=["search"], route_class=in_lane("search"))
+batched = APIRouter(prefix="/api", tags=["search"])
 
 
-@router.get("/search", response_model=schemas.Results)
+@batched.get("/search", response_model=schemas.Results)
 async def search(
     request: Request,
     collection: Opened,
@@ -31,6 +33,7 @@ async def search(
 ) -> Any:
     """The best hits, with snippets. log=false keeps a half-typed query out of the query log."""
     found = await request.app.state.searches.search(
+        visitor_of(request),
         collection,
         q,
         k=k,

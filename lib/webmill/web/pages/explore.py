@@ -1,4 +1,4 @@
-"""The pages for exploring: keywords, the reading plan, the catalogue and the copy checker."""
+"""The pages for exploring: one page, keywords, the reading plan, the catalogue and copies."""
 
 import re
 from difflib import SequenceMatcher
@@ -11,9 +11,11 @@ from fastapi import APIRouter, Depends, Request, Response
 from webmill.copies.findings import Passage
 from webmill.errors import UsageError
 from webmill.web.drawing import keyword_plots
+from webmill.web.lanes import in_lane
 from webmill.web.limits import MAX_TEXT_CHARACTERS, Name, Opened, PageNumber, Words
 from webmill.web.rendering import if_built, page
 
+LISTED = 40
 CLUSTERED_HITS = 40
 ENTRIES_A_PAGE = 50
 SHOWN_WORDS = 300
@@ -22,7 +24,17 @@ WORD_AND_SPACE = re.compile(r"\S+\s*")
 Stretches = list[tuple[str, bool]]
 """Pieces of a text, and whether each is marked."""
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, route_class=in_lane("explore"))
+checks = APIRouter(include_in_schema=False, route_class=in_lane("check"))
+
+
+@router.get("/page")
+def details(request: Request, collection: Opened, id: Name) -> Response:
+    found = collection.page(id, LISTED)
+    linked = [link.page for link in (*found.inlinks, *found.outlinks) if link.is_internal]
+    titles = {heading.id: heading.title for heading in collection.headings(linked)}
+    values = {"page": found, "titles": titles, "related": collection.related(found.id).to_pylist()}
+    return page(request, "page", page_count=collection.tables["pages"], **values)
 
 
 @router.get("/keywords")
@@ -63,7 +75,7 @@ async def _posted_text(request: Request) -> str:
     return text
 
 
-@router.post("/copies")
+@checks.post("/copies")
 def check(
     request: Request, collection: Opened, text: Annotated[str, Depends(_posted_text)]
 ) -> Response:

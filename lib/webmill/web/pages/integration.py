@@ -5,12 +5,14 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 
+from webmill.web.lanes import in_lane
 from webmill.web.limits import Opened, Words
 from webmill.web.rendering import page, render
 
 SUGGESTIONS = 8
 
 router = APIRouter(include_in_schema=False)
+searches = APIRouter(include_in_schema=False, route_class=in_lane("search"))
 
 
 @router.get("/embed.js")
@@ -24,7 +26,7 @@ async def description(request: Request) -> Response:
     return Response(text, media_type="application/opensearchdescription+xml")
 
 
-@router.get("/suggestions.json")
+@searches.get("/suggestions.json")
 def suggestions(collection: Opened, q: Words = "") -> Response:
     """For a browser's address bar."""
     found = collection.complete(q, SUGGESTIONS) if "vocabulary" in collection.tables else []

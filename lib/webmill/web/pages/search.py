@@ -1,18 +1,18 @@
-"""The pages for searching, and for one page. An address holds all of a page's state."""
+"""The page for searching. Its address holds all its state."""
 
 from time import perf_counter
 
 from fastapi import APIRouter, Request, Response
 
 from webmill.web.api.search import related_queries
+from webmill.web.lanes import in_lane
 from webmill.web.limits import LAST_PAGE, Model, Name, Opened, PageNumber, Words
 from webmill.web.query_log import log_query
 from webmill.web.rendering import page
 
 HITS_A_PAGE = 10
-LISTED = 40
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, route_class=in_lane("search"))
 
 
 @router.get("/")
@@ -69,12 +69,3 @@ def search(
         related=related_queries(collection, q),
         keywords=collection.suggest(q, category=category or None).narrow if can_narrow else [],
     )
-
-
-@router.get("/page")
-def details(request: Request, collection: Opened, id: Name) -> Response:
-    found = collection.page(id, LISTED)
-    linked = [link.page for link in (*found.inlinks, *found.outlinks) if link.is_internal]
-    titles = {heading.id: heading.title for heading in collection.headings(linked)}
-    values = {"page": found, "titles": titles, "related": collection.related(found.id).to_pylist()}
-    return page(request, "page", page_count=collection.tables["pages"], **values)

@@ -1,21 +1,23 @@
 """Print how well stores have filed their pages."""
 
-import sys
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-from webmill.categories.results import FilingScores
 from webmill.cli.columns import print_columns
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, say
+
+if TYPE_CHECKING:
+    from webmill.categories.results import FilingScores
 
 MEASURES = {"micro_f1": "micro F1", "macro_f1": "macro F1", "accuracy": "accuracy"}
 CONFUSIONS_SHOWN = 15
 
 
-def print_scores(by_store: dict[str, FilingScores], as_json: bool) -> None:
+def print_scores(by_store: dict[str, "FilingScores"], as_json: bool) -> None:
     for store, scores in by_store.items():
         for count, why in (scores.examples, "are examples"), (scores.unknown, "are not there"):
             if count:
-                print(one_line(f"{store}: left out {count:,} pages that {why}."), file=sys.stderr)
+                say(f"{store}: left out {count:,} pages that {why}.")
         if as_json:
             print_json({"store": store, **asdict(scores)})
     if as_json:
@@ -29,7 +31,7 @@ def print_scores(by_store: dict[str, FilingScores], as_json: bool) -> None:
     print_columns([["store", "pages", *MEASURES.values()], *rows], numbers_from=1)
 
 
-def _print_details(scores: FilingScores) -> None:
+def _print_details(scores: "FilingScores") -> None:
     rows = [
         [one.category, f"{one.pages:,}", *(f"{x:.3f}" for x in (one.precision, one.recall, one.f1))]
         for one in scores.categories
