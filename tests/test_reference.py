@@ -7,7 +7,7 @@ from typer.main import get_command
 
 import webmill
 from tests.support import ROOT
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 from webmill.web.app import API
 
 ERRORS = ["WebmillError", "UsageError", "NotBuiltError"]
@@ -15,7 +15,7 @@ TEXT = (ROOT / "docs" / "reference.md").read_text()
 
 
 def commands():
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(build_app()).commands.items():
         inner = getattr(command, "commands", {})
         yield from [(f"{name} {its}", one) for its, one in inner.items()] or [(name, command)]
 

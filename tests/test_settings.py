@@ -22,6 +22,11 @@ def test_a_bad_setting_is_named(choices, message):
         settings.resolve(choices)
 
 
+def test_one_value_will_do_for_a_list():
+    chosen = settings.resolve({"pages.forget": "a,b", "store.also": "hits"})
+    assert (chosen.pages.forget, chosen.store.also) == (["a,b"], ["hits"])
+
+
 def test_a_share_of_the_baskets_is_exact():
     assert settings.resolve({"termsets.min_support": "0.14"}).termsets.min_count(50) == 7
 

@@ -103,6 +103,8 @@ def resolve(choices: Choices) -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         key, why = ".".join(map(str, fault["loc"][:2])), fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "list_type" and isinstance(choices[key], str):  # a list of one
+            return resolve(choices | {key: [choices[key]]})
         raise UsageError(f"{key} cannot be {choices[key]!r}: {why[0].lower()}{why[1:]}") from None
 
 

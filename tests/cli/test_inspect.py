@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import webmill
 from tests.support import cli, write_jsonl
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 
 ODD = "\x1b]0;title\x07\x9b2J\u202e\r."
 WAYS = [[], ["tables"], ["pages"], ["crawl"], ["broken-links"], ["laws"], ["--postings", "heron"]]
@@ -24,7 +24,7 @@ def odd_store(tmp_path_factory):
 
 
 def inspect(store, *arguments):
-    done = CliRunner().invoke(app, ["inspect", *arguments, "-s", str(store)], color=True)
+    done = CliRunner().invoke(build_app(), ["inspect", *arguments, "-s", str(store)], color=True)
     assert done.exit_code == 0, done.exception
     return done.stdout
 

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from tests.support import ROOT, cli, write_jsonl
 from webmill import UsageError
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 
 
 def json_lines(result):
@@ -22,7 +22,7 @@ def json_lines(result):
 
 
 def in_this_process(*arguments):
-    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(build_app(), [*map(str, arguments)], catch_exceptions=False)
 
 
 def files_of(store):

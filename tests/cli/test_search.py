@@ -7,14 +7,14 @@ from typer.testing import CliRunner
 from tests.search.stores import LIBRARY, store_of
 from tests.support import cli
 from webmill import UsageError
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 from webmill.cli.show.hits import highlighted
 from webmill.search.hits import Hit
 
 
 def search(*arguments):
     command = ["search", "-s", str(store_of(LIBRARY)), *map(str, arguments)]
-    return CliRunner().invoke(app, command, catch_exceptions=False)
+    return CliRunner().invoke(build_app(), command, catch_exceptions=False)
 
 
 def test_json_is_one_hit_a_line_and_nothing_else():

@@ -6,12 +6,12 @@ import webmill
 from tests.assist.test_keywords import CARS, CATS, OTHERS, STAGES
 from tests.search.stores import LIBRARY, store_of
 from tests.support import write_jsonl
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 
 
 def suggest(store, *arguments):
     command = ["suggest", "-s", str(store), *map(str, arguments)]
-    return CliRunner().invoke(app, command, catch_exceptions=False)
+    return CliRunner().invoke(build_app(), command, catch_exceptions=False)
 
 
 def rows(store, *arguments):

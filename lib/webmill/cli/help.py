@@ -1,7 +1,8 @@
-"""List the commands by what they are for."""
+"""What webmill says of itself: its commands by what they are for, and its version."""
 
-from typing import Any
+from typing import Annotated, Any
 
+from typer import Exit, Option
 from typer.core import TyperGroup
 
 TASKS = {
@@ -22,3 +23,19 @@ class CommandsByTask(TyperGroup):
             ]
             with formatter.section(task):
                 formatter.write_dl(rows)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"webmill {version('webmill')}")
+        raise Exit
+
+
+def own_options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Those that come before any command."""

@@ -39,9 +39,9 @@ class Builder:
         seeds = put_sources(driver, sources, earlier)
         put_labels(driver, settings, writer)
         self._reports = []
-        for name in jobs:
-            self._reports.append(driver.run_job(name))
-            if name == "pages" and not driver.parts(PAGES) and not writer.previous.number:
+        for report in driver.run_jobs(jobs):
+            self._reports.append(report)
+            if report.job == "pages" and not driver.parts(PAGES) and not writer.previous.number:
                 raise WebmillError(f"the sources gave no pages{self._what_was_skipped()}")
         for name in writer.previous.records:
             if name not in jobs and (name in registry.registered() or Path(name).is_file()):

@@ -1,13 +1,14 @@
-"""A table's files, and what other codecs would make of the index."""
+"""What other codecs would make of the index."""
 
 from collections import Counter
 from typing import Any
 
-from webmill import settings as configuration
-from webmill.errors import WebmillError, unknown
+from webmill.api.reader import View
+from webmill.errors import WebmillError
+from webmill.index.codecs.registry import codec_names
+from webmill.index.codecs.trial import lists_of, try_codec
+from webmill.index.decode import Decoder
 from webmill.index.tables import LENGTHS, POSTINGS
-from webmill.settings import PathLike
-from webmill.store.kept import open_newest
 from webmill.store.parts import read_part
 
 SAMPLED_SEGMENTS = 3
@@ -15,25 +16,13 @@ SAMPLED_SEGMENTS = 3
 Row = dict[str, Any]
 
 
-def list_files(table: str, store: PathLike = "store") -> list[str]:
-    """The Parquet files that make up a table in the newest snapshot."""
-    folder, snapshot = open_newest(store)
-    if table not in snapshot.tables:
-        raise unknown("table", table, snapshot.tables)
-    return [f"{folder.location}/{part.name}" for part in snapshot.tables[table]]
-
-
-def compare_codecs(store: PathLike = "store") -> list[Row]:
+def compare_codecs(view: View) -> list[Row]:
     """What each codec would make of the index, or of a few evenly spaced segments of it."""
-    # Numba takes a moment to load, and only this needs it.
-    from webmill.index.codecs.registry import codec_names
-    from webmill.index.codecs.trial import lists_of, try_codec
-    from webmill.index.decode import Decoder
 
-    folder, snapshot = open_newest(store)
+    folder, snapshot = view.folder, view.snapshot
     if not (parts := [part for part in snapshot.tables.get(POSTINGS.name, []) if part.rows]):
-        raise WebmillError(f"{store} has no postings: build them with webmill run")
-    settings = configuration.resolve(snapshot.settings).postings
+        raise WebmillError("the pages have no words, so there are no postings to code")
+    settings = view.settings.postings
     page_counts = {part.partition: part.rows for part in snapshot.tables[LENGTHS.name]}
     count = min(len(parts), SAMPLED_SEGMENTS)
     totals = {name: Counter[str]() for name in codec_names()}

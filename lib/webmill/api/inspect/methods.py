@@ -70,7 +70,7 @@ class Inspecting(Reader):
         """What each codec would make of the index, or of a few evenly spaced segments of it."""
         from webmill.api.inspect.codecs import compare_codecs
 
-        return self._ask_of("postings", "", lambda view: compare_codecs(view.folder.location))
+        return self._ask_of("postings", "", compare_codecs)
 
     def page(self, page: str, k: int = 20) -> "PageDetails":
         """The text, rank, categories, copies, terms and links of the page with this id or URL."""

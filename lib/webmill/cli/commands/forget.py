@@ -28,6 +28,7 @@ def forget(
 ) -> None:
     """Purge pages from every snapshot, and keep them out.
 
+    A crawl still asks for them, to reach the pages behind them: crawl.exclude stops that.
     Without a PATTERN, this lists the patterns that are kept out.
     """
     from webmill.cli.progress import Progress

@@ -29,7 +29,8 @@ def job(
     from webmill.workers.head_start import start_workers
 
     start_workers(runner, workers)
-    from webmill.cli.progress import Progress, print_summary
+    from webmill.cli.progress import Progress
+    from webmill.cli.show.run import print_summary
 
     paths = defaultdict(list)
     for assignment in inputs or ():
