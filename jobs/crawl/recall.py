@@ -16,7 +16,7 @@ from webmill.crawl.contents import Contents
 from webmill.crawl.scope import action_pattern
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import UNCHANGED, Kind
-from webmill.engine import Plan, Run, Step, Task
+from webmill.engine import STRING, Plan, Run, Step, Task
 from webmill.graph.tables import ALIASES, OUTLINKS
 from webmill.index.tables import DOCUMENTS, ORIGINS, SEGMENTS
 from webmill.refresh.changes import links_by_page
@@ -25,39 +25,48 @@ from webmill.refresh.origins import as_unchanged
 from .copies import EARLIER, HAS_CONTENT, KEPT, count_by_part
 from .parse import origins_of, requests_from
 
-BEFORE = {table: table.earlier for table in (SEGMENTS, ORIGINS, OUTLINKS)}
 WANTED = replace(UNCHANGED, name="wanted")
 HOLDING = replace(EARLIER, name="holding_responses")
+KNOWN_PAGES = replace(ORIGINS, name="known_pages", scratch=True, open=True)
+"""The last snapshot's origins, each with its page's links, so that a round reads only its own."""
+
+
+def list_known_pages(origins: pa.Table, task: Task) -> pa.Table:
+    origins = origins.filter(origins["is_stored"])
+    needs_anchors = action_pattern(task.settings(CrawlSettings))
+    names = ["target", "anchor"] if needs_anchors else ["target"]
+    outlinks = task.read(OUTLINKS.earlier.only("source", *names))
+    coded = with_columns(
+        outlinks, **{name: whole(outlinks[name]).dictionary_encode() for name in names}
+    )
+    return with_columns(origins, links=links_by_page(coded, origins["id"])).combine_chunks()
 
 
 def replay(copies: pa.Table, task: Task) -> None:
     if not len(copies):
         return
-    copies = copies.sort_by("url")
-    logged = copies.filter(pc.field("kind") != Kind.ROBOTS.value)
-    rounds = pa.repeat(task.params["round"], len(logged))
-    task.emit(tables.URL_LOG, logged.append_column("round", rounds))
-    origins = task.read(BEFORE[ORIGINS], pc.field("is_stored"))
-    origins = rows_for(copies["url"], origins, "id")
-    is_same = pc.equal(origins["origin"], origins_of(copies["body_hash"], task.params["code"]))
+    logged = copies.filter(pc.not_equal(copies["kind"], Kind.ROBOTS.value))
+    task.emit(
+        tables.URL_LOG, with_columns(logged, round=pa.repeat(task.params["round"], len(logged)))
+    )
+    known = rows_for(copies["url"], task.read(KNOWN_PAGES), "id")
+    is_same = pc.equal(known["origin"], origins_of(copies["body_hash"], task.params["code"]))
     is_same = pc.and_not(is_same, copies["has_new_directives"].fill_null(False)).fill_null(False)
-    is_same = numbers(is_same) & task.params["passes_on"]
     # With its response lost, a page can only stay as it is.
-    is_same |= numbers(pc.and_(origins["id"].is_valid(), copies["part"].is_null()))
+    is_lost = pc.and_(known["id"].is_valid(), copies["part"].is_null())
+    passes_on = (numbers(is_same) & task.params["passes_on"]) | numbers(is_lost)
+    task.emit(WANTED, copies.filter(~passes_on))
+    if passes_on.any():
+        pass_on(copies.filter(passes_on), known.filter(passes_on), task)
 
-    wanted, pages = copies.filter(~is_same), copies.filter(is_same)
-    task.emit(WANTED, wanted)
-    task.emit(KEPT, pages.select(list(KEPT.columns)).drop_null())
-    task.emit(DOCUMENTS, as_unchanged(origins.filter(is_same)))
-    task.count("unchanged", len(pages))
-    if not len(pages):
-        return
-    settings, outlinks = task.settings(CrawlSettings), BEFORE[OUTLINKS]
-    if not action_pattern(settings):  # nothing else looks at the anchors
-        outlinks = outlinks.only("source", "target")
-    links = task.read(outlinks, pc.field("source").isin(whole(pages["url"])))
-    pages = pages.append_column("links", links_by_page(links, pages["url"]))
-    contents = Contents(settings)
+
+def pass_on(copies: pa.Table, known: pa.Table, task: Task) -> None:
+    task.count("unchanged", len(copies))
+    task.emit(KEPT, copies.select(list(KEPT.columns)).drop_null())
+    task.emit(DOCUMENTS, as_unchanged(known.drop_columns("links")))
+    spelt_out = pa.struct(dict.fromkeys(known["links"].type.value_type.names, STRING))
+    pages = with_columns(copies, links=known["links"].cast(pa.large_list(spelt_out)))
+    contents = Contents(task.settings(CrawlSettings))
     contents.add_canonicals(pages.select(["url", "depth", "canonical"]).drop_null().to_pylist())
     task.emit(tables.DISCOVERED, requests_from(pages, contents, task))
 
@@ -78,13 +87,20 @@ def copy_responses(earlier: pa.Table, task: Task) -> pa.Table:
     )
 
 
+KNOW = Step(
+    "known pages",
+    reads=ORIGINS.earlier,
+    reduce=list_known_pages,
+    aligned=[OUTLINKS.earlier],
+    writes=[KNOWN_PAGES],
+)
 REPLAY = Step(
     "replay",
     reads=UNCHANGED,
     key="url",
-    ranges=BEFORE[SEGMENTS],
+    ranges=SEGMENTS.earlier,
     reduce=replay,
-    aligned=[BEFORE[ORIGINS], BEFORE[OUTLINKS]],
+    aligned=[KNOWN_PAGES],
     writes=[WANTED],
     appends=[tables.DISCOVERED, tables.URL_LOG, KEPT, DOCUMENTS, ALIASES],
 )
@@ -92,15 +108,17 @@ FIND = Step("find", reads=WANTED.only("part"), map=count_by_part)
 COPY = Step(
     "recall", reads=HOLDING, map=copy_responses, shared=[WANTED], appends=[tables.LOOSE_RESPONSES]
 )
-STEPS = (REPLAY, FIND, COPY)
+STEPS = (KNOW, REPLAY, FIND, COPY)
 
 
 def recall(run: Run, params: dict[str, object]) -> Plan:
     if not run.rows(UNCHANGED):
         return
-    for table, before in BEFORE.items():
-        run.bind(before, run.previous(table))
-    if run.rows(BEFORE[SEGMENTS]) and run.rows(BEFORE[ORIGINS]):
+    if not run.has(KNOWN_PAGES):
+        for table in (SEGMENTS, ORIGINS, OUTLINKS):
+            run.bind(table.earlier, run.previous(table))
+        yield KNOW
+    if run.rows(SEGMENTS.earlier) and run.rows(KNOWN_PAGES):
         yield REPLAY.using(None, **params)
     else:
         run.bind(WANTED, run.parts(UNCHANGED))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding
 
 from webmill import urls
 from webmill.errors import UsageError
@@ -21,7 +21,7 @@ class Markup:
         """Raise UnreadableError for a page that the crawl would not parse either."""
         html = decode_html(body, content_type)
         HtmlExtractor().extract(html)
-        self.encoding = html_to_unicode(content_type, body + b" ")[0]
+        self.encoding = html_encoding(content_type, body + b" ")
         self.url = url.partition("#")[0]
         # The tree closes a form with the table cell or <div> in which it began, but a browser
         # gives it every control up to its end tag. So the place of that tag is marked.

@@ -11,7 +11,7 @@ from webmill.arrays import Column, buffers, encode, hash_strings, join, numbers,
 from webmill.index.spans import main_text
 from webmill.kernel import Array
 from webmill.table import STRING
-from webmill.text.analyser import terms_of, tokenise
+from webmill.text.analyser import term_column, tokenise
 from webmill.text.languages import stemmers_of
 from webmill.text.settings import TextSettings
 from webmill.text.stop_words import STOP_WORDS
@@ -34,9 +34,9 @@ class Terms:
     def __init__(self, texts: Column, stemmer: str, with_places: bool = False) -> None:
         data, self._bounds = buffers(texts)
         tokens = tokenise(data, self._bounds, with_extents=with_places)
-        spellings = pa.array(tokens.words, STRING)
+        spellings = tokens.strings
         # Without a stemmer, words keep their accents, so that they can be sent as queries.
-        terms = pa.array(terms_of(tokens.words, stemmer), STRING) if stemmer else spellings
+        terms = term_column(spellings, stemmer) if stemmer else spellings
         terms = pc.if_else(pc.is_in(spellings, STOPS), "", pc.utf8_lower(terms))
         codes, self.names = encode(pa.concat_arrays([pa.array([""], STRING), terms]))
         self.codes, self.offsets = codes[1:][tokens.spelling], tokens.offsets

@@ -35,8 +35,8 @@ def links_by_page(outlinks: pa.Table, ids: Column) -> pa.Array:
     codes, sources = encode(outlinks["source"])
     pages = find_sorted(sources, ids)[codes]
     ours = outlinks if np.all(pages >= 0) else outlinks.filter(pages >= 0)
-    fields = [field for field in LINK if field.name in ours.column_names]
-    links = pa.StructArray.from_arrays([whole(ours[one.name]) for one in fields], fields=fields)
+    names = [name for name in LINK.names if name in ours.column_names]
+    links = pa.StructArray.from_arrays([whole(ours[name]) for name in names], names)
     return group_into_lists(links, pages[pages >= 0], len(ids))
 
 

@@ -13,11 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
-from webmill.arrays import Column, buffers, hash_strings, numbers, whole
+from webmill.arrays import Column, buffers, flatten, hash_strings, numbers, whole
 from webmill.index.tables import DOCUMENTS, ORIGINS
 from webmill.kernel import Array
+from webmill.table import STRING
 
-PAGE_BYTES, LINK_BYTES = 256, 64  # what a page weighs besides its text
+PAGE_BYTES, LINK_BYTES = 256, 64
 
 
 def stamp(
@@ -29,20 +30,20 @@ def stamp(
     view = data.data
     texts = [xxh3_64_intdigest(view[start:end]) for start, end in pairwise(offsets.tolist())]
     digests = np.array(texts, np.uint64) ^ hash_strings(documents["title"].fill_null(""))
-    link_counts = numbers(pc.list_value_length(documents["links"]).fill_null(0))
-    stamps = {
-        "source": source,
-        "origin": origin,
-        "size": PAGE_BYTES + np.diff(offsets) + LINK_BYTES * link_counts,
-        "digest": digests.view(np.int64),
-    }
-    for name, value in stamps.items():
-        if value is None or isinstance(value, str):
-            value = pa.repeat(pa.scalar(value, DOCUMENTS.columns[name]), len(documents))
-        documents = documents.drop_columns(name).append_column(
-            name, [value] if isinstance(value, np.ndarray) else value
-        )
-    return DOCUMENTS.conform(documents)
+    stamps = {"size": np.diff(offsets) + _weights(documents), "digest": digests.view(np.int64)}
+    for name, value in {"source": source, "origin": origin}.items():
+        is_one = value is None or isinstance(value, str)
+        stamps[name] = pa.repeat(pa.scalar(value, STRING), len(documents)) if is_one else value
+    return DOCUMENTS.conform({name: documents[name] for name in documents.column_names} | stamps)
+
+
+def _weights(documents: pa.Table) -> Array:
+    """The bytes of each document besides its text."""
+    links = numbers(pc.list_value_length(documents["links"]).fill_null(0))
+    titles = numbers(pc.binary_length(documents["title"]).fill_null(0))
+    attributes, offsets = flatten(documents["attributes"])
+    values = np.diff(buffers(attributes.field("value"))[1][offsets])
+    return np.asarray(PAGE_BYTES + LINK_BYTES * links + titles + values)
 
 
 def as_unchanged(origins: pa.Table) -> pa.Table:
