@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from webmill import urls
 from webmill.crawl import tables
 from webmill.crawl.buckets import domain_of, host_of
-from webmill.crawl.messages import Request
+from webmill.crawl.messages import FORBIDDEN, Request
 from webmill.crawl.parameters import Parameters
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
@@ -76,7 +76,10 @@ def plan(run: Run) -> Plan:
     run.note(what_limited(totals, monotonic() - started))
     listed = yield from finish(policy)
     if not totals["_answers"]:
-        failure = f"no seed could be fetched: {'; '.join(named('_reason', listed))}"
+        reasons = (
+            "robots.txt forbids it" if one == FORBIDDEN else one for one in named("_reason", listed)
+        )
+        failure = f"no seed could be fetched: {'; '.join(reasons)}"
         if not run.rows(copies.EARLIER_URLS):
             raise WebmillError(failure)
         run.alert(failure)

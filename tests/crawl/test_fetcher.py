@@ -71,6 +71,16 @@ def test_connections_are_used_again_but_only_so_many_stay_open(monkeypatch):
         assert len(handlers) == connections
 
 
+def test_a_server_that_closes_each_connection_unannounced_loses_no_page():
+    def closing(_):
+        yield b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nx"
+        time.sleep(0.02)
+
+    with Site({"*": closing}) as site:
+        kept, _ = fetch_round([site.url(f"/{n}") for n in range(8)], {}, retries=1)
+    assert [response.status for response in kept.values()] == [200] * 8
+
+
 def test_the_hosts_of_a_domain_share_a_ceiling(monkeypatch):
     monkeypatch.setattr(fetcher, "domain_of", lambda host: "site.test")
     with Site({"*": page()}) as a, Site({"*": page()}) as b, Site({"*": page()}) as c:

@@ -11,7 +11,7 @@ import uvloop
 from webmill.crawl.buckets import domain_of, host_of
 from webmill.crawl.client import Client
 from webmill.crawl.host import Host
-from webmill.crawl.messages import TIMED_OUT, Request, Response, outage
+from webmill.crawl.messages import FORBIDDEN, TIMED_OUT, Request, Response, outage
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import State
 from webmill.crawl.timetable import GRACE, closing_time
@@ -107,7 +107,7 @@ class Fetcher:
                 if scheme in host.refusals:
                     response = outage(request, host.refusals[scheme])
                 elif not host.rules(scheme).allows(request.url.partition("#")[0]):
-                    response = Response(request, State.SKIPPED, "robots.txt")
+                    response = Response(request, State.SKIPPED, FORBIDDEN)
                 else:
                     response = await self._get(host, request)
                     if response.is_outage and request.attempts < self._settings.retries:

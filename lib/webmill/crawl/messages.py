@@ -12,6 +12,7 @@ from webmill.crawl.tables import DUE, PARSED, RESPONSES, State
 from webmill.table import BYTES
 
 PRIVATE, TIMED_OUT, LOST = "private address", "timed out", "connection lost"
+FORBIDDEN = "robots.txt"
 NOT_MODIFIED = 304
 
 

@@ -6,7 +6,7 @@ as long as all of that, for cookies, redirects and retries, which a crawler must
 
 from collections.abc import Mapping
 
-from aiohttp import BaseConnector, ClientRequest, ClientTimeout, StreamReader
+from aiohttp import BaseConnector, ClientConnectionError, ClientRequest, ClientTimeout, StreamReader
 from aiohttp.connector import Connection
 from aiohttp.http import RawResponseMessage, StreamWriter
 from yarl import URL
@@ -31,6 +31,7 @@ class Route:
         # Only a proxy that we talk to directly is told the whole URL.
         self._implied = "" if proxy and origin.startswith("http:") else origin
         self._idle: list[Connection] = []
+        self._keeps_alive = True
 
     async def connect(self) -> Connection:
         """An idle connection that is fit for another request, or else a new one."""
@@ -60,16 +61,21 @@ class Route:
             sent["Content-Length"] = str(len(body))
         method, target = "GET" if body is None else "POST", url.removeprefix(self._implied)
         writer = StreamWriter(protocol, self._model.loop)
-        await writer.write_headers(f"{method} {target} HTTP/1.1", sent)
-        await writer.write_eof(body or b"")
-        head, content = await protocol.read()
+        try:
+            await writer.write_headers(f"{method} {target} HTTP/1.1", sent)
+            await writer.write_eof(body or b"")
+            head, content = await protocol.read()
+        except ClientConnectionError:
+            # It may close connections unannounced, and a retry should not meet the same fate.
+            self._keeps_alive = False
+            raise
         while head.code < 200 and head.code != 101:  # such as 103 Early Hints
             head, content = await protocol.read()
         return head, content
 
     def release(self, connection: Connection) -> None:
         """Keep a connection for the next request, if its answer was read to the end."""
-        if _is_fit(connection) and len(self._all_idle) < MAX_IDLE_CONNECTIONS:
+        if self._keeps_alive and _is_fit(connection) and len(self._all_idle) < MAX_IDLE_CONNECTIONS:
             self._idle.append(connection)
             self._all_idle.add(connection)
         else:

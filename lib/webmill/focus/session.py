@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from webmill.crawl.messages import Request
+from webmill.crawl.messages import FORBIDDEN, Request
 from webmill.crawl.tables import Kind
 from webmill.focus import listings
 from webmill.focus.listings import NONSENSE, Listing
@@ -71,7 +71,7 @@ class Session(BaseModel):
             faults = [probe.fault for probe in self.probes if probe.search == number]
             latest = faults[-MAX_FAILURES:]
             is_down = len(latest) == MAX_FAILURES and all(latest) and "HTTP 404" not in latest
-            search.is_closed = is_down or latest[-1:] == ["robots.txt"]
+            search.is_closed = is_down or latest[-1:] == [FORBIDDEN]
 
     def read(
         self, answer: dict[str, Any], settings: HiddenSettings

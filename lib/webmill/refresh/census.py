@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.arrays import sums_by
 from webmill.table import STRING, Table
 
 MIN_PAGES = 10
@@ -22,15 +23,14 @@ EARLIER_CENSUS = CENSUS.earlier
 
 def tally(documents: pa.Table) -> pa.Table:
     """Count some documents by source and text. Texts that occur once are counted together."""
-    counts = _sum(
-        documents.append_column("pages", pa.repeat(1, len(documents))), "source", "digest"
-    )
+    texts = documents.select(["source", "digest"])
+    counts = sums_by(texts.append_column("pages", pa.repeat(1, len(texts))), "source", "digest")
     digests = pc.if_else(pc.greater(counts["pages"], 1), counts["digest"], None)
-    return _sum(counts.set_column(1, "digest", digests), "source", "digest")
+    return sums_by(counts.set_column(1, "digest", digests), "source", "digest")
 
 
 def take_census(tallies: pa.Table) -> pa.Table:
-    totals = _sum(tallies, "source", "digest")
+    totals = sums_by(tallies, "source", "digest")
     copies = pc.if_else(totals["digest"].is_valid(), totals["pages"], 0)
     grouped = totals.append_column("copies", copies).group_by("source", use_threads=False)
     census = grouped.aggregate([("pages", "sum"), ("copies", "max")])
@@ -46,12 +46,3 @@ def collapses(before: pa.Table, now: pa.Table) -> Iterator[tuple[str, str]]:
             yield was["source"], f"would go from {was['pages']:,} pages to {pages:,}"
         elif 2 * copies > pages and 2 * was["copies"] <= was["pages"]:
             yield was["source"], f"now gives the same text for {copies:,} of its {pages:,} pages"
-
-
-def _sum(rows: pa.Table, *keys: str) -> pa.Table:
-    totals = (
-        rows.select([*keys, "pages"])
-        .group_by(keys, use_threads=False)
-        .aggregate([("pages", "sum")])
-    )
-    return totals.rename_columns([*keys, "pages"])
