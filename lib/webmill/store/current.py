@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
+from webmill.store.folder import at_once
 from webmill.store.snapshot import Snapshot
 
 VIEW_NAME = re.compile(r"\d{6,}-[0-9a-f]{4}")
@@ -33,6 +34,7 @@ def show(root: Path, snapshot: Snapshot) -> None:
         (view / "current").replace(current)
     for older in (root / "views").glob("*"):
         if VIEW_NAME.fullmatch(older.name) and older.name != current.readlink().name:
+            at_once(_clear, [table for table in older.iterdir() if not table.is_symlink()])
             _clear(older)
 
 

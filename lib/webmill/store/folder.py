@@ -4,9 +4,10 @@ import fcntl
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 
@@ -17,7 +18,7 @@ from webmill.section import located
 from webmill.store.s3 import is_s3
 
 Location = str | os.PathLike[str]
-SYNCS_AT_ONCE = 16  # those that wait together share one flush of the disk
+FILES_AT_ONCE = 16
 DRAFT_NAME = re.compile(r"(.*/)?\.[0-9a-f]{8}\.draft")
 
 
@@ -78,8 +79,7 @@ class Folder:
     def sync(self, names: Iterable[str]) -> None:
         """Make these files, and the folders that lead to them, survive a loss of power."""
         paths = {above for file in map(Path, names) for above in (file, *file.parents)}
-        with ThreadPoolExecutor(SYNCS_AT_ONCE) as pool:
-            list(pool.map(_sync, (self.location / path for path in paths)))
+        at_once(_sync, [self.location / path for path in paths])
 
     def move(self, name: str, new_name: str) -> None:
         shutil.move(self.path(name), self._room_for(new_name))
@@ -102,12 +102,13 @@ class Folder:
 
     def delete(self, *names: str) -> None:
         """Delete files. One that is already gone is no error."""
-        for name in names:
-            Path(self.path(name)).unlink(missing_ok=True)
+        at_once(partial(Path.unlink, missing_ok=True), [Path(self.path(name)) for name in names])
 
     def delete_tree(self, folder: str) -> None:
         """Delete a folder and all that is in it, without following links."""
         with suppress(FileNotFoundError):
+            if not Path(self.path(folder)).is_symlink():
+                self.delete(*self.sizes(folder))
             shutil.rmtree(self.path(folder))
 
     def prune(self, *folders: str) -> None:
@@ -153,6 +154,15 @@ class Folder:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def at_once(change: Callable[[Path], None], paths: Sequence[Path]) -> None:
+    """To sync or delete a file may wait some milliseconds for the disk. Let them wait together."""
+    if len(paths) == 1:
+        change(paths[0])
+        return
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        list(pool.map(change, paths))
 
 
 def _sync(path: Path) -> None:

@@ -39,7 +39,7 @@ def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.
     """Write rows under a name unique to this attempt. Only a snapshot makes the file count."""
     stem, digest = f"{partition:05d}-{token_hex(4)}", ""
     if table.scratch:
-        name = f"runs/{run}/{table.name}/{stem}.arrow"
+        name = f"runs/{run}/{table.name}-{stem}.arrow"
         with folder.create(name) as file, pa.ipc.new_stream(file, rows.schema) as writer:
             writer.write_table(rows)
     else:
