@@ -23,6 +23,8 @@ class _NoPandas:
 
 def hurry() -> None:
     """The earlier in a process, the more it saves."""
+    if _NoPandas in sys.meta_path:
+        return
     sys.meta_path.insert(0, _NoPandas)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin for 80 ms

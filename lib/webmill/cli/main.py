@@ -1,26 +1,46 @@
-"""The webmill command. Each command imports what it needs when it runs, so --help is quick."""
+"""The webmill command. Each part imports what it needs when it runs, so that a start is quick."""
 
 import io
 import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
-
-import typer
+from typing import TYPE_CHECKING
 
 import webmill
 from webmill import startup
 from webmill.cli import commands
-from webmill.cli.help import CommandsByTask
 from webmill.cli.text import one_line
 from webmill.errors import UsageError, WebmillError
 
+if TYPE_CHECKING:
+    from typer import Typer
 
-def build_app(asked_for: str = "") -> typer.Typer:
+
+def main() -> None:
+    startup.hurry()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often name no locale
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        if _wants_the_usual_workers(sys.argv[1:]):
+            import_module("webmill.workers.head_start").start_workers()
+        build_app(*sys.argv[1:2])(prog_name="webmill")
+    except (WebmillError, OSError) as error:
+        if os.environ.get("WEBMILL_TRACEBACK"):
+            raise
+        print(f"error: {one_line(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def build_app(asked_for: str = "") -> "Typer":
     """With just the command that is asked for, if there is such a one: all would take 50 ms."""
-    app = typer.Typer(
+    from typer import Typer
+
+    from webmill.cli.help import CommandsByTask
+
+    app = Typer(
         cls=CommandsByTask,
-        callback=lambda: None,  # or typer would make a lone command the whole program
+        callback=lambda: None,  # or a lone command would be the whole program
         help=webmill.__doc__,
         no_args_is_help=True,
         add_completion=False,
@@ -31,27 +51,20 @@ def build_app(asked_for: str = "") -> typer.Typer:
     names = [module.name for module in iter_modules(commands.__path__)]
     for name in [asked_for] if asked_for in names else names:
         command = getattr(import_module(f"{commands.__name__}.{name}"), name)
-        if isinstance(command, typer.Typer):
+        if isinstance(command, Typer):
             app.add_typer(command, name=name)
         else:
             app.command()(command)
     return app
 
 
-def __getattr__(name: str) -> typer.Typer:
+def _wants_the_usual_workers(words: list[str]) -> bool:
+    """They are the slowest part of a start, and parsing the options takes a sixth of a second."""
+    others = ("--runner", "--workers", "--help", "-h")
+    return words[:1] in (["run"], ["job"]) and not any(word.startswith(others) for word in words)
+
+
+def __getattr__(name: str) -> "Typer":
     if name != "app":
         raise AttributeError(name)
     return build_app()
-
-
-def main() -> None:
-    startup.hurry()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # cron and containers often name no locale
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        build_app(*sys.argv[1:2])(prog_name="webmill")
-    except (WebmillError, OSError) as error:
-        if os.environ.get("WEBMILL_TRACEBACK"):
-            raise
-        print(f"error: {one_line(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)

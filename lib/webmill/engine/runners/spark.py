@@ -1,6 +1,5 @@
 """Run tasks as Spark tasks, with Spark's own shuffle and retries."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -89,10 +88,7 @@ class SparkRunner:
 
     def _choose_python(self, prepare: Callable[[], str | None]) -> str:
         """The first interpreter with which an executor can run tasks."""
-        conf, faults = self._context.getConf(), []
-        named = self._settings.python or conf.get("spark.pyspark.python", None)
-        named = named or os.environ.get("PYSPARK_PYTHON")
-        named = named or conf.get("spark.executorEnv.PYSPARK_PYTHON", None)
+        named, faults = spark_session.named_python(self._settings, self._context.getConf()), []
         if not named and spark_session.is_local(self._context.master):
             return sys.executable
         version = f"{sys.version_info.major}.{sys.version_info.minor}"

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -78,12 +79,25 @@ def started(settings: SparkSettings, workers: int, log: Path) -> Iterator[SparkC
             conf.setAppName(DEFAULTS["spark.app.name"])
         for key, value in _defaults(conf.get("spark.master", ""), stack).items():
             conf.setIfMissing(key, value)
+        if is_ours and is_local(conf.get("spark.master")) and not named_python(settings, conf):
+            conf.setIfMissing("spark.python.daemon.module", "webmill.workers.spark_daemon")
+            conf.setIfMissing("spark.executorEnv.PYTHONPATH", os.pathsep.join(sys.path))
         with _keeping_interrupts():
             context = SparkContext(conf=conf)
         stack.callback(context.stop)
         if not is_ours and not conf.contains("spark.log.level"):
             context.setLogLevel("WARN")
         yield context
+
+
+def named_python(settings: SparkSettings, conf: SparkConf) -> str | None:
+    """The executors' interpreter, if the user has chosen one."""
+    return (
+        settings.python
+        or conf.get("spark.pyspark.python", None)
+        or os.environ.get("PYSPARK_PYTHON")
+        or conf.get("spark.executorEnv.PYSPARK_PYTHON", None)
+    )
 
 
 def is_local(master: str | None) -> bool:
