@@ -30,8 +30,8 @@ class LinkView:
         self._neighbourhoods = cache(self._neighbourhoods_by)
 
     def related(self, page: str, k: int, measure: Measure) -> pa.Table:
-        number, sets = self._pages.number_of(page), self._neighbourhoods(measure).sets
-        [rows] = self._graph.related(sets, measure, np.array([number]), k)
+        number, near = self._pages.number_of(page), self._neighbourhoods(measure)
+        rows = self._graph.most_alike(near, measure, np.array([number]), k)
         found = self._pages.describe(self._numbers(rows["related"]))
         return found.append_column("score", rows["score"])
 

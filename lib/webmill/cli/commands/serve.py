@@ -46,7 +46,7 @@ def serve(
     assignments: options.Assignments = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Search and explore the store in a browser, or through a JSON API.
+    """Search and explore in a browser, or through a JSON API.
 
     The link that it prints holds a token, which opens the pipeline pages. It is new at each start,
     unless the environment variable WEBMILL_TOKEN gives one.
