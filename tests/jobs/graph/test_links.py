@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import webmill
 from tests.jobs.in_process import run_job
 from tests.support import build, write_jsonl
+from webmill.cli.main import build_app
 
 pytestmark = pytest.mark.usefixtures("in_process")
 JOBS = ["hosts", "hits", "bowtie", "related", "noise"]
@@ -133,7 +134,7 @@ def test_the_commands(tmp_path):
 
     def links(*arguments):
         done = CliRunner().invoke(
-            app, ["links", *arguments, "-s", str(store)], catch_exceptions=False
+            build_app(), ["links", *arguments, "-s", str(store)], catch_exceptions=False
         )
         return done.stdout.splitlines()
 
