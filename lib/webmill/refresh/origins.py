@@ -30,7 +30,8 @@ def stamp(
     view = data.data
     texts = [xxh3_64_intdigest(view[start:end]) for start, end in pairwise(offsets.tolist())]
     digests = np.array(texts, np.uint64) ^ hash_strings(documents["title"].fill_null(""))
-    stamps = {"size": np.diff(offsets) + _weights(documents), "digest": digests.view(np.int64)}
+    sizes = np.diff(offsets) + _weights(documents)
+    stamps: dict[str, Column] = {"size": sizes, "digest": digests.view(np.int64)}
     for name, value in {"source": source, "origin": origin}.items():
         is_one = value is None or isinstance(value, str)
         stamps[name] = pa.repeat(pa.scalar(value, STRING), len(documents)) if is_one else value
