@@ -31,26 +31,25 @@ def store_segment(documents: pa.Table, task: Task) -> None:
     documents = DOCUMENTS.conform(latest_by_id(live(documents, task), task))
     earlier = task.read(EARLIER[ORIGINS].only("id", "digest", "is_stored"), pc.field("is_stored"))
     in_range = count_not_after(earlier["id"], task.read(SEGMENTS)["first_id"]) - 1 == task.partition
-    changed = changes(earlier.filter(in_range), documents)
-    task.emit(CHANGES, changed)
-    for counted in pc.value_counts(changed["change"]).to_pylist():
-        task.count(counted["values"], counted["counts"])
+    report_changes(changes(earlier.filter(in_range), documents), task)
 
     unchanged = is_unchanged(documents)
-    if (
-        unchanged.all()
-        and len(documents) == len(earlier)
-        and in_range.all()
-        and has_same_columns(task)
-        and (task.params["same_templates"] or has_same_blocks(task))
-    ):
+    has_same_pages = unchanged.all() and in_range.all() and len(documents) == len(earlier)
+    if has_same_pages and has_same_columns(task) and has_same_blocks(task):
         for table in (PAGES, OUTLINKS, ADDRESSES):
             task.keep(EARLIER[table], table)
         return
     if unchanged.any():
         pages = task.read(EARLIER[PAGES].only("id", *CONTENT))
         documents = with_earlier_content(documents, pages, task.read(EARLIER[OUTLINKS]))
-    write_pages(documents.combine_chunks(), task)
+    write_links(documents, task)
+    write_pages(documents, task)
+
+
+def report_changes(changed: pa.Table, task: Task) -> None:
+    task.emit(CHANGES, changed)
+    for counted in pc.value_counts(changed["change"]).to_pylist():
+        task.count(counted["values"], counted["counts"])
 
 
 def has_same_columns(task: Task) -> bool:
@@ -60,6 +59,8 @@ def has_same_columns(task: Task) -> bool:
 
 
 def has_same_blocks(task: Task) -> bool:
+    if task.params["same_templates"]:
+        return True
     pages = task.read(EARLIER[PAGES].only("id", "blocks"))
     return bool(learnt_blocks(pages, task).equals(whole(pages["blocks"])))
 
@@ -73,19 +74,21 @@ def latest_by_id(documents: pa.Table, task: Task) -> pa.Table:
     return take_rows(documents, order[is_stored])
 
 
-def write_pages(documents: pa.Table, task: Task) -> None:
+def write_links(documents: pa.Table, task: Task) -> None:
     links, offsets = flatten(documents["links"])
     sources = documents["id"].take(owners(offsets))
     task.emit(OUTLINKS, pa.Table.from_struct_array(links).append_column("source", sources))
+
+
+def write_pages(documents: pa.Table, task: Task) -> None:
     columns = {name: documents[name] for name in ("id", "url")}
     columns |= {name: documents[name].fill_null("") for name in ("title", "text")}
     columns["blocks"] = learnt_blocks(documents, task)
     columns["main_text"] = main_text(pa.table(columns))
     columns["language"] = languages_of(columns["text"], documents["language"])
     task.emit(ADDRESSES, columns)
-    task.emit(
-        PAGES, columns | attributes.as_columns(documents["attributes"], task.params["columns"])
-    )
+    own_columns = attributes.as_columns(documents["attributes"], task.params["columns"])
+    task.emit(PAGES, columns | own_columns)
 
 
 STORE = Step(

@@ -1,6 +1,5 @@
 """The steps that look over the documents before any is stored: sources, columns and segments."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,14 +45,12 @@ def count_sources(tallies: pa.Table, task: Task) -> pa.Table:
 
 def cut(candidates: pa.Table, task: Task) -> dict[str, pa.Array]:
     """Also say which earlier segments each new one overlaps."""
-    firsts = pa.array(
-        segments.first_ids(candidates, task.settings(IndexSettings).segment_bytes), STRING
-    )
+    limit = task.settings(IndexSettings).segment_bytes
+    firsts = pa.array(segments.first_ids(candidates, limit), STRING)
     if len(earlier := task.read(EARLIER_SEGMENTS)["first_id"]):
         edges = pc.unique(pa.concat_arrays([firsts, *earlier.chunks]))
-        for new, old in (
-            np.column_stack([count_not_after(edges, firsts), count_not_after(edges, earlier)]) - 1
-        ):
+        numbered = [count_not_after(edges, ids) - 1 for ids in (firsts, earlier)]
+        for new, old in zip(*numbered, strict=True):
             task.count(f"_overlap {new} {old}")
     return {"first_id": firsts}
 

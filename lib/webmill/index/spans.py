@@ -119,6 +119,8 @@ def block_spans(pages: pa.Table) -> Spans:
 
 def main_text(pages: pa.Table) -> Column:
     """Each page's text without its template, or null if it has no template."""
+    if not len(flatten(pages["blocks"])[0]):  # so plain texts need not be brought together
+        return pa.nulls(len(pages), STRING)
     spans = block_spans(pages)
     is_template = spans.fields == Field.TEMPLATE
     has_template = np.bincount(spans.pages[is_template], minlength=len(pages)) > 0

@@ -17,8 +17,9 @@ from webmill.kernel import Array
 from webmill.section import KB
 from webmill.table import STRING
 from webmill.text.characters import character_classes, fold
+from webmill.text.runs import SPARE_ROWS
 from webmill.text.spellings import Spellings
-from webmill.text.words import SPARE_ROWS, find_words
+from webmill.text.words import find_words
 
 BATCH_BYTES = 64 * KB  # its words' extents stay in the processor's cache
 SPACE = re.compile(rb"\s")

@@ -35,9 +35,8 @@ def languages_of(texts: Column, declared: Column) -> pa.Array:
     """The declared language of each text, or else the one detected in its middle, or else null."""
     languages = declared.to_pylist()
     rows = np.flatnonzero(numbers(declared.is_null()))
-    data, offsets = buffers(texts)
-    starts = np.maximum((offsets[rows] + offsets[rows + 1] - SAMPLE_BYTES) // 2, offsets[rows])
-    samples = gather_strings(data, starts, np.minimum(starts + SAMPLE_BYTES, offsets[rows + 1]))
+    chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
+    samples = pa.chunked_array([_middles(chunk) for chunk in chunks], STRING).take(rows)
     # Most undeclared text is English or is not prose, and that much a pattern can tell at once.
     is_plain = ~_matches(samples, OTHER_LETTER, ~numbers(pc.string_is_ascii(samples)))
     is_english = _matches(samples, ENGLISH, is_plain)
@@ -66,7 +65,13 @@ def language_codes(languages: Column, settings: TextSettings) -> pa.Array:
     return pa.array(bare, STRING).take(codes)
 
 
-def _matches(texts: pa.Array, pattern: str, among: Array) -> Array:
+def _middles(texts: pa.Array) -> pa.Array:
+    data, offsets = buffers(texts)
+    starts = np.maximum((offsets[:-1] + offsets[1:] - SAMPLE_BYTES) // 2, offsets[:-1])
+    return gather_strings(data, starts, np.minimum(starts + SAMPLE_BYTES, offsets[1:]))
+
+
+def _matches(texts: Column, pattern: str, among: Array) -> Array:
     matches = among.copy()
     matches[among] = numbers(pc.match_substring_regex(texts.filter(among), pattern))
     return matches

@@ -25,7 +25,7 @@ HIGH_BITS = np.uint64(0x8080808080808080)
 LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 KEY_BYTES = 16
 KEY_MASKS = LOW_BYTES[(np.arange(KEY_BYTES + 1)[:, None] - [0, 8]).clip(0, 8)]
-AHEAD = 64  # words whose slots are fetched from memory while the keys of the next are made
+AHEAD = 64  # words whose keys are made, and whose slots are sent for, before any is looked up
 
 
 class Spellings:
@@ -57,7 +57,9 @@ class Spellings:
         return uses
 
     def _allocate(self, capacity: int) -> None:
-        self._slots = np.zeros(2 * capacity * 4, np.uint64)  # at most half full
+        size = 2 * capacity * 4  # at most half full
+        room = np.zeros(size + 4, np.uint64)
+        self._slots = room[-room.ctypes.data // 8 % 4 :][:size]  # so no slot spans two cache lines
         self._extents = np.empty((capacity, 2), np.int64)
 
     def _grow(self) -> None:
@@ -84,23 +86,19 @@ def _number(
             prefetch(slots.ctypes.data + keys[n, 2] * np.uint64(8))
         for n in range(len(ours)):
             head, tail, slot = keys[n, 0], keys[n, 1], keys[n, 2]
-            while True:
-                if slots[slot + HEAD] == head and slots[slot + TAIL] == tail:
-                    if tail & HASHED != HASHED:
-                        break
-                    other = slots[slot + NUMBER]
-                    if _equal(
-                        address, ours[n, 0], ours[n, 1], known[other, 0], known[other, 1], end
-                    ):
-                        break
-                elif not slots[slot + HEAD]:
-                    if count == len(known):
-                        return first + n, count
-                    slots[slot + HEAD], slots[slot + TAIL], slots[slot + NUMBER] = head, tail, count
-                    known[count, 0], known[count, 1] = ours[n, 0], ours[n, 1]
-                    count += 1
+            while slots[slot + HEAD]:
+                is_alike = slots[slot + HEAD] == head and slots[slot + TAIL] == tail
+                if is_alike and (
+                    tail & HASHED != HASHED or _equal(data, ours, n, known, slots[slot + NUMBER])
+                ):
                     break
                 slot = _next(slot, slots.size)
+            if not slots[slot + HEAD]:
+                if count == len(known):
+                    return first + n, count
+                slots[slot + HEAD], slots[slot + TAIL], slots[slot + NUMBER] = head, tail, count
+                known[count, 0], known[count, 1] = ours[n, 0], ours[n, 1]
+                count += 1
             slots[slot + USES] += np.uint64(1)
             numbers[n] = slots[slot + NUMBER]
     return len(words), count
@@ -141,13 +139,13 @@ def _next(slot: np.uint64, table_size: int) -> np.uint64:
 
 
 @inline
-def _equal(address: int, start: int, stop: int, other: int, other_stop: int, end: int) -> bool:
-    size = stop - start
-    if other_stop - other != size:
+def _equal(data: Array, words: Array, word: int, known: Array, other: int) -> bool:
+    address, size = signed(data.ctypes.data), words[word, 1] - words[word, 0]
+    if known[other, 1] - known[other, 0] != size:
         return False
-    for step in range(8, size, 8):
-        ours = _eight_bytes(address + start + step, size - step, end)
-        if ours != _eight_bytes(address + other + step, size - step, end):
+    for step in range(0, size, 8):
+        ours = _eight_bytes(address + words[word, 0] + step, size - step, address + data.size)
+        if ours != _eight_bytes(address + known[other, 0] + step, size - step, address + data.size):
             return False
     return True
 

@@ -6,28 +6,23 @@ character and each pair of neighbours, so that any word written in it can be fou
 
 import numpy as np
 
-from webmill.kernel import (
-    Array,
-    bit_length,
-    bytes_between,
-    count_ones,
-    inline,
-    kernel,
-    signed,
-    trailing_zeros,
-    unsigned,
-)
+from webmill.kernel import Array, count_ones, inline, kernel, signed, trailing_zeros, unsigned
 from webmill.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
+from webmill.text.runs import (
+    APOSTROPHE,
+    HASH,
+    IN_RUN,
+    ONE,
+    PLUS,
+    next_block,
+    unbroken_bytes,
+    write_edges,
+)
 
-PLUS, HASH, APOSTROPHE, LOWER_S = b"+#'s"
+LOWER_S = ord("s")
 QUOTE_LEAD, QUOTE_MIDDLE, QUOTE_END = "’".encode()
 ASCII_CASE = 0x20
 MAX_WORD_BYTES = 128  # a longer word is known by its beginning
-IN_RUN = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)], np.uint8)
-IS_UNBROKEN = IN_RUN | np.isin(np.arange(256), [PLUS, HASH, APOSTROPHE])
-BLOCK = 64  # the bytes that are looked at at once
-SPARE_ROWS = 6  # extents are written this many at a time, whether there are as many words or not
-ONE = np.uint64(1)
 
 
 @kernel
@@ -37,19 +32,19 @@ def find_words(
     """Find the words of each span data[bounds[i]:bounds[i + 1]], and return how many there are.
 
     Fills counts (words in each span) and extents (start and end of each word), which needs a row
-    for each byte and SPARE_ROWS. A query leaves out single characters where it has their pairs.
+    for each byte and runs.SPARE_ROWS. A query leaves out single characters that have pairs.
     """
     edges, found = extents.reshape(extents.size), 0
     for span in range(bounds.size - 1):
         low, high, before = bounds[span], bounds[span + 1], found
         at = low
         while at < high:
-            size, changes, wide, has_signs = _next_block(data, at, high)
+            size, changes, wide, has_signs = next_block(data, at, high)
             if not size:
-                size = _unbroken_bytes(data, at, high)
+                size = unbroken_bytes(data, at, high)
                 found = _split(data, at, at + size, low, high, classes, is_query, extents, found)
             elif not (wide or has_signs):
-                _write_edges(at, changes, edges, 2 * found)
+                write_edges(at, changes, edges, 2 * found)
                 found += count_ones(changes) >> 1
             else:
                 while changes:
@@ -66,46 +61,6 @@ def find_words(
             at += size
         counts[span] = found - before
     return found
-
-
-@inline
-def _next_block(data: Array, at: int, high: int) -> tuple[int, np.uint64, np.uint64, bool]:
-    """Look at the next 64 bytes at once, and take them up to the last that breaks any word.
-
-    Returns how many that are; a bit for each where a run of letters, digits and non-ASCII bytes
-    starts or ends; a bit for each non-ASCII byte; and whether a run ends at a sign.
-    """
-    if at + BLOCK > data.size:
-        return 0, np.uint64(0), np.uint64(0), False
-    address = signed(data.ctypes.data) + at
-    wide = bytes_between(address, 128, 255)
-    inside = wide | bytes_between(address, ord("0"), ord("9"))
-    inside |= bytes_between(address, ord("A"), ord("Z"))
-    inside |= bytes_between(address, ord("a"), ord("z"))
-    signs = bytes_between(address, PLUS, PLUS) | bytes_between(address, HASH, HASH)
-    signs |= bytes_between(address, APOSTROPHE, APOSTROPHE)
-    size = high - at if high - at < BLOCK else bit_length(~(inside | signs))
-    inside &= ~np.uint64(0) >> np.uint64(BLOCK - max(size, 1))
-    changes = inside ^ inside << ONE
-    return size, changes, wide & inside, changes & signs != 0
-
-
-@inline
-def _unbroken_bytes(data: Array, at: int, high: int) -> int:
-    """How many bytes there are up to and with the next that breaks any word."""
-    for end in range(at, high):
-        if not IS_UNBROKEN[data[unsigned(end)]]:
-            return end + 1 - at
-    return high - at
-
-
-@inline
-def _write_edges(at: int, changes: np.uint64, edges: Array, count: int) -> None:
-    while changes:  # many at a time, since the loop's end is what a processor mispredicts
-        for _ in range(2 * SPARE_ROWS):
-            edges[unsigned(count)] = at + trailing_zeros(changes)
-            changes &= changes - ONE
-            count += 1
 
 
 @inline
