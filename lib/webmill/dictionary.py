@@ -3,8 +3,18 @@
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import Column, buffers, from_buffers, scramble
-from webmill.kernel import Array, inline, kernel, load_up_to, load_word, prefetch, signed, unsigned
+from webmill.arrays import GOLDEN_RATIO, Column, buffers, from_buffers, scramble
+from webmill.kernel import (
+    Array,
+    bit_length,
+    inline,
+    kernel,
+    load_up_to,
+    load_word,
+    prefetch,
+    signed,
+    unsigned,
+)
 
 BATCH = 1 << 14
 LOOK_AHEAD = 16  # strings; their slots arrive from memory meanwhile
@@ -43,12 +53,18 @@ class Dictionary:
     def _make_room(self, strings: int, size: int) -> None:
         count, used = self._count, self._offsets[self._count]
         if used + size > len(self._data):
-            earlier, self._data = self._data[:used], np.empty(4 * used + size, np.uint8)
-            self._data[:used] = earlier
+            self._data = _with_room(self._data[:used], 4 * used + size)
         if 2 * (count + strings) > len(self._slots):
             slots = np.zeros((2 << (count + strings).bit_length(), 2), np.uint64)
             _move(self._slots, slots)
-            self._slots, self._offsets = slots, np.resize(self._offsets, len(slots) // 2 + 1)
+            self._slots, self._offsets = slots, _with_room(self._offsets, len(slots) // 2 + 1)
+
+
+def _with_room(values: Array, size: int) -> Array:
+    """The new part costs no memory until it is written."""
+    larger = np.empty(size, values.dtype)
+    larger[: len(values)] = values
+    return larger
 
 
 @kernel
@@ -122,7 +138,8 @@ def _are_equal(one: int, other: int, size: int) -> bool:
 
 @inline
 def _home(key: np.uint64, slots: Array) -> np.uint64:
-    return scramble(key) & np.uint64(len(slots) - 1)
+    """From the top bits, so that keys move to a larger table in order."""
+    return scramble(key) * GOLDEN_RATIO >> np.uint64(65 - bit_length(len(slots)))
 
 
 @inline

@@ -36,10 +36,6 @@ class PageGraph:
     def bowtie(self) -> pa.Table:
         return BOWTIE.conform({"id": self.pages["id"], "part": bowtie.parts_of(self.links)})
 
-    def related(self, sets: csr_array, measure: Measure, pages: Array, k: int) -> list[pa.Table]:
-        near = Neighbourhoods(sets, csr_array(sets.T), 0)
-        return [self.most_alike(near, measure, pages, k)]
-
     def most_alike(self, near: Neighbourhoods, measure: Measure, pages: Array, k: int) -> pa.Table:
         ours, others, scores, ranks = most_alike(near, pages, k)
         ids = {"id": self.pages["id"].take(ours), "related": self.pages["id"].take(others)}

@@ -16,11 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from webmill.graph.in_links import Graph
-from webmill.kernel import Array, kernel, signed, unsigned
+from webmill.kernel import Array, kernel, prefetch, signed, unsigned
 
 # Threads take blocks of about this many edges. Sums run block by block, in one order, so the
 # result does not depend on the threads.
 BLOCK_EDGES = 1 << 21
+LOOK_AHEAD = 64  # edges; their sources' shares arrive from memory meanwhile
 
 
 class Ranking(NamedTuple):
@@ -93,10 +94,13 @@ def _pull(
     That is all but what follows a node's passing links, which lead to nodes that are iterated.
     """
     old, new = old_row * out_degree.size, (1 - old_row) * out_degree.size
-    first, step, change, jumping = signed(block[0]), (new - old) * is_eager, 0.0, 0.0
+    first, last_edge, step = signed(block[0]), unsigned(sources.size - 1), (new - old) * is_eager
+    change = jumping = 0.0
     for node in block:
         received = 0.0
         for edge in range(unsigned(starts[node]), unsigned(starts[node + unsigned(1)])):
+            coming = sources[min(edge + unsigned(LOOK_AHEAD), last_edge)]
+            prefetch(signed(shares.ctypes.data) + 8 * (old + coming))
             source = signed(sources[edge])
             # All ones if first <= source < node. A branch here would double the time.
             is_new = ((source - node) ^ (source - first)) >> 63
