@@ -32,10 +32,12 @@ def test_each_kind_of_page(tmp_path):
         "f.pdf": b"%PDF-1.4 and nothing",
         "g": "<!DOCTYPE html><p>bare",
         "h.html": '<meta name="robots" content="noindex"><p>own',
+        "i.xhtml": "<head><title/></head><p>chapter</p>",
     }
     result = read(write(tmp_path, files))
     assert list(result.texts.values()) == [
         "marked up", "some stress", "printed", "<b>quoted</b> café", "packed", "bare", "own",
+        "chapter",
     ]  # fmt: skip
     assert [item for item, _, _ in result.skipped] == [str(tmp_path / "f.pdf")]
 

@@ -249,3 +249,10 @@ def test_small_row_groups_share_a_piece_and_every_row_is_read_once(tmp_path):
     pieces = list_pieces(str(path), "", 0, "", ReadSettings(task_bytes=1000), pytest.fail)
     assert 2 < len(pieces) < 20
     assert read(path, task_bytes=1000).ids == ids
+
+
+def test_not_a_number_is_a_missing_value(tmp_path):
+    lines = '{"id": 1, "title": NaN, "text": "rye"}\n{"id": NaN, "text": "oats"}'
+    result = read(saved(tmp_path, "r.jsonl", lines))
+    assert [(row["id"], row["title"]) for row in result.rows] == [("1", None)]
+    assert result.reasons == ["record without id or url"]

@@ -40,7 +40,8 @@ def _without_assets(files: list[File]) -> list[File]:
     are_assets = [
         each in ASSET_SUFFIXES or FORMATS.get(each) in RECORD_FORMATS for each in suffixes
     ]
-    if ASSETS_PER_PAGE * sum(FORMATS.get(each) == "html" for each in suffixes) < sum(are_assets):
+    pages = sum(FORMATS.get(each) in ("html", "xhtml") for each in suffixes)
+    if ASSETS_PER_PAGE * pages < sum(are_assets):
         return files
     pairs = zip(files, are_assets, strict=True)
     return [file for file, is_asset in pairs if file.is_named or not is_asset]

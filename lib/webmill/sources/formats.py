@@ -8,6 +8,7 @@ from webmill.urls import is_web
 
 PAGE_TYPES = {
     "html": "text/html",
+    "xhtml": "application/xhtml+xml",
     "markdown": "text/markdown",
     "pdf": "application/pdf",
     "text": "text/plain",
@@ -18,7 +19,8 @@ COLLECTION_FORMATS = (*RECORD_FORMATS, "archive", "trec")
 """The formats in which a file holds many pages."""
 
 SUFFIXES = {
-    "html": ".html .htm .xhtml .shtml",
+    "html": ".html .htm .shtml",
+    "xhtml": ".xhtml .xht",
     "markdown": ".md .markdown",
     "pdf": ".pdf",
     "jsonl": ".jsonl .ndjson",

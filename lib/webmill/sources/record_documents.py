@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
+from math import isnan
 from typing import Any
 from urllib.parse import quote
 
@@ -163,4 +164,5 @@ def _text(value: Any) -> str:
         return "\n".join(map(_text, value))
     if isinstance(value, float) and value.is_integer():  # a column of ids that once held a gap
         return str(int(value))
-    return "" if value is None else str(value)
+    is_missing = value is None or (isinstance(value, float) and isnan(value))  # as pandas has it
+    return "" if is_missing else str(value)
