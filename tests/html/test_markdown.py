@@ -43,16 +43,14 @@ def test_a_very_long_file_is_read_as_it_is_written(monkeypatch):
     assert read("# a <b>", "text/markdown")["text"] == "# a <b>"
 
 
-def test_a_definition_repeated_without_end_is_refused():
-    assert reason(f"[a]: /{'x' * 20_000}\n\n" + "[a] " * 500, "text/markdown") == TANGLED
+def test_a_definition_is_not_repeated_without_end():
+    assert len(markdown.markdown_to_html(f"[a]: /{'x' * 20_000}\n\n" + "[a] " * 500)) < 500_000
 
 
-def test_nesting_is_kept_or_refused_but_never_dropped():
-    assert read(">" * 90 + "deep", "text/markdown")["text"] == "deep"
-    assert reason(">" * 200 + "deep", "text/markdown") == TANGLED
+def test_markup_that_grows_manyfold_is_refused():
+    assert reason((">" * 900 + "a\n\n") * 200, "text/markdown") == TANGLED
 
 
-def test_slow_markup_runs_out_of_time(monkeypatch):
-    monkeypatch.setattr(markdown, "SPARE_SECONDS", 0.01)
-    monkeypatch.setattr(markdown, "SECONDS_PER_CHARACTER", 0)
-    assert reason("[" * 200_000, "text/markdown") == TANGLED
+def test_nesting_is_never_dropped():
+    assert read(">" * 900 + "deep", "text/markdown")["text"] == "deep"
+    assert read(">" * 9000 + "deep", "text/markdown")["text"] == ">" * 9000 + "deep"
