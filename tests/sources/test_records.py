@@ -256,3 +256,27 @@ def test_not_a_number_is_a_missing_value(tmp_path):
     result = read(saved(tmp_path, "r.jsonl", lines))
     assert [(row["id"], row["title"]) for row in result.rows] == [("1", None)]
     assert result.reasons == ["record without id or url"]
+
+
+def test_a_table_and_json_lines_give_the_same_documents(tmp_path):
+    cells = {
+        "id": ["a", " b ", "", "HTTP://Site.test"],
+        "url": ["", "http://site.test/x/../y#z", "http://[oops", "notes/c"],
+        "text": ["", "rye"],
+        "html": ["", "<title>Own</title><a href=a>oats</a>", "<div>" * 9000],
+        "title": [" ", "Given"],
+        "links": ["", "a http://Site.test a"],
+        "year": [1999],
+    }
+    rng = random.Random(0)
+    rows = [{name: rng.choice([None, *cells[name]]) for name in cells} for _ in range(120)]
+    lines = read(saved(tmp_path, "r.jsonl", "\n".join(map(json.dumps, rows))), "two/")
+    columns = {name: [row[name] for row in rows] for name in cells}
+    table = read(saved(tmp_path, "r.parquet", parquet(columns)), "two/")
+    for row in (*lines.rows, *table.rows):
+        del row["source"], row["origin"]
+    assert (table.rows, table.reasons) == (lines.rows, lines.reasons)
+    assert set(table.reasons) == {"record without id or url", "elements nested over 5,000 deep"}
+    assert set(table.ids) == {
+        "two/a", "two/b", "HTTP://Site.test", "http://site.test/y", "http://[oops", "two/notes/c",
+    }  # fmt: skip
