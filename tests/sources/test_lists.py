@@ -114,6 +114,8 @@ def rows_of(path, table):
         ("l.csv", "Links;;\r\nTarget;Source;\r\n NA ;007;\r\n;;\r\n".encode("utf-8-sig")),
         ("l.txt", "source\ttarget\n007\tNA".encode("utf-16")),
         ("l.jsonl", '{"source": "007", "target": "NA"}'),
+        ("l.txt", "# Directed graph\n# FromNodeId\tToNodeId\n007\tNA\n"),
+        ("l.edges", "%comment\r\nSource Target\r\n\r\n  007   NA 0.5\r\n"),
     ],
 )
 def test_links(tmp_path, name, content):
@@ -131,3 +133,10 @@ def test_links(tmp_path, name, content):
 def test_baskets(tmp_path, name, content):
     rows = rows_of(saved(tmp_path, name, content), BASKETS)
     assert [next(iter(row.values())) for row in rows] == [["rye", "oats"], ["rye"]]
+
+
+def test_names_between_tabs_may_have_spaces_and_a_lone_name_is_refused(tmp_path):
+    assert rows_of(saved(tmp_path, "l", "a b\tc"), LINKS) == [{"source": "a b", "target": "c"}]
+    assert rows_of(saved(tmp_path, "l", "# none"), LINKS) == []
+    with pytest.raises(WebmillError, match="has the line 'c,d'"):
+        rows_of(saved(tmp_path, "l", "a b\nc,d"), LINKS)

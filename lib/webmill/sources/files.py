@@ -97,14 +97,19 @@ def read_up_to(file: BinaryIO, size: int) -> bytes:
     return b"".join(chunks)
 
 
-def lines(path: str) -> Iterator[str]:
-    """The lines of a text file, without their ends."""
+def text_blocks(path: str, size: int = BUFFER_BYTES) -> Iterator[str]:
+    """Whole lines of a text file, about this many bytes at a time, less the last line's end."""
     with reading(path), open_undecoded(path) as file:
-        while block := file.read(BUFFER_BYTES):
+        while block := file.read(size):
             if len(rest := file.readline(MAX_LINE_BYTES)) == MAX_LINE_BYTES:
                 raise ContentError(f"{path} has a line of over {MAX_LINE_BYTES // MB} MB")
-            for line in decoded(block + rest).removesuffix("\n").split("\n"):
-                yield line.removeprefix("\ufeff")
+            # Files that were joined have byte-order marks within.
+            yield decoded(block + rest).replace("\n\ufeff", "\n").removesuffix("\n")
+
+
+def lines(path: str) -> Iterator[str]:
+    """The lines of a text file, without their ends."""
+    return (line for block in text_blocks(path) for line in block.split("\n"))
 
 
 def printable(path: str | bytes) -> str:
