@@ -104,7 +104,7 @@ def test_two_categories_are_compared_and_each_is_its_own_world(tmp_path, in_proc
     labels.write_text("id,category\n" + "".join(f"{id},{name}\n" for id, name, _ in pages))
     options = {"only": [*STAGES, "categories"], "settings": {"categories.labels": str(labels)}}
     collection = build(source, tmp_path / "store", **options)
-    contrasts = collection.compare_rules("jaguar", category="cats", other_category="cars")
+    contrasts = collection.compare_rules("jaguar", category="cats", against_category="cars")
     assert contrasts == store(CATS + OTHERS).compare_rules("jaguar", store(CARS + OTHERS))
 
     found = collection.suggest("engine", category="cars")

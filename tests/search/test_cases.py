@@ -41,6 +41,7 @@ def texts():
         ("+c++", "cpp"),
         ("C#", "sharp"),
         ("primer -C#", "cpp"),
+        ("hinge -c", "hinge vitamin"),
         *[(query, "miller") for query in ("miller", "miller's", "miller’s", '"miller\'s wheel"')],
         ("horloge", "clock"),
         *[(query, "composed decomposed") for query in ("creme", "CRÈME", "crè*")],
@@ -115,4 +116,4 @@ def test_a_store_without_words_has_no_hits(model):
     for query in ("a", '"a b"', "a*", "title:a"):
         assert wordless.search(query, model=model, expand=True, explain=True) == []
     assert (wordless.similar("a"), wordless.complete("a")) == ([], [])
-    assert wordless.did_you_mean("word") is None
+    assert wordless.spelling("word") is None

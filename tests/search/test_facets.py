@@ -115,6 +115,21 @@ def test_a_query_finds_other_languages_through_the_categories_that_it_names(tmp_
 def test_a_hit_names_the_copies_that_it_stands_for():
     hits = collection_of({"a": "rye", "b": "rye and oats", "c": "rye", "d": "rye"}).search("rye")
     assert [(hit.id, hit.copies) for hit in hits] == [("a", ("c", "d")), ("b", ())]
+    assert hits.total == 2
+
+
+def test_counts_are_of_the_hits_that_paging_reaches():
+    places = ["a.example/1", "a.example/2", "b.example/1", "b.example/2"]
+    texts = ["rye", "rye", "rye", "rye and oats"]
+    pages = [
+        {"url": f"http://{url}", "text": text} for url, text in zip(places, texts, strict=True)
+    ]
+    collection = collection_of(pages)
+    hits = collection.search("rye", facets=True)
+    assert (len(hits), hits.total) == (2, 2)
+    assert hits.facets.sites == [("b.example", 2), ("a.example", 1)]
+    for site, count in hits.facets.sites:
+        assert len(collection.search("rye", site=site)) == count
 
 
 def test_the_command_narrows_and_counts(store):

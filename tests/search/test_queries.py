@@ -89,6 +89,9 @@ EXPECTED = """
     -os                             => cheval mill rye stat wheat
     starter OR "" OR ""             => rye
     IS NOT NULL                     => stat
+    NOT NULL flag                   => stat
+    flag IS NOT NULL                => stat
+    flag AND NOT NULL               =>
     NOT                             => stat
     rye) (wheels                    => mill rye wheat
     OR starter AND                  => rye
@@ -160,7 +163,7 @@ PIECES += [
 def test_nothing_typed_is_an_error(library, query):
     hits = library.search(query, explain=True)
     assert len(hits) == hits.total
-    assert library.did_you_mean(query) != query
+    assert library.spelling(query) != query
 
 
 def test_limits(library):

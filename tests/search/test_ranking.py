@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 import webmill
 from tests.search import naive
 from tests.search.stores import collection_of, store_of
-from webmill.search import impacts, occurrences
+from webmill.search import row_groups
 from webmill.search.models import MODELS
+from webmill.search.phrases import occurrences
+from webmill.search.scoring import impacts
 
 OPTIONS = {"only": ["index"], "index__segment_bytes": 60_000, "search__fold_copies": False}
 EVERYTHING = len(naive.PAGES)
@@ -122,6 +124,7 @@ def test_what_is_in_memory_changes_no_hit(collection, monkeypatch):
     preloaded = collection_of(naive.PAGES, **OPTIONS)
     preloaded.preload()
     monkeypatch.setattr(impacts, "MAX_POSTINGS", 10)
+    monkeypatch.setattr(row_groups, "MAX_KEPT_BYTES", 10)
     monkeypatch.setattr(occurrences, "MAX_OCCURRENCES", 10)
     for other in (preloaded, collection_of(naive.PAGES, **OPTIONS)):
         assert [other.search(query) for query in queries] == wanted

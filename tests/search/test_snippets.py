@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webmill.search.snippets import PASSAGE_BYTES, snippets
+from tests.search.stores import collection_of
+from webmill.search.snippets.cutting import PASSAGE_BYTES, snippets
 
 FILLER = "Nothing much happens in this sentence. " * 20
 
@@ -65,3 +66,18 @@ def test_a_snippet_is_a_short_piece_of_its_own_text(texts):
         assert len(passage.strip("… ").encode()) <= PASSAGE_BYTES
         assert all(re.fullmatch("(?i)(mills?|灯塔|_)+", passage[a:b]) for a, b in highlights)
         assert bool(highlights) == bool(re.search(r"灯塔|(?<![a-zñ])mills?(?![a-zñ])", text, re.I))
+
+
+@given(st.integers(0, 200), st.sampled_from([" ", "\n", "(", "x.", "é "]))
+def test_a_word_is_found_wherever_it_lies_with_the_minor_word_before_it(shift, before):
+    text = f"{FILLER[:shift]} {before}the C Mill {FILLER}"
+    assert "[the] [C] [Mill] " in shown(text, the=0.001, c=0.001, mill=1)
+    assert "[C] Mill " in shown(text, c=1)
+
+
+def test_a_snippet_repeats_the_title_only_to_show_a_match():
+    pages = collection_of(
+        [{"id": "a", "title": "Stale bread", "text": "Stale bread\nBread dries."}]
+    )
+    assert pages.search("bread")[0].snippet == "Bread dries."
+    assert pages.search("stale")[0].snippet == "Stale bread Bread dries."

@@ -26,7 +26,7 @@ from webmill.search.spelling import nearest
     ],
 )
 def test_did_you_mean(typed, meant):
-    assert collection_of(LIBRARY).did_you_mean(typed) == meant
+    assert collection_of(LIBRARY).spelling(typed) == meant
 
 
 def test_completions_are_words_as_written_by_pages_then_alphabet():
@@ -40,7 +40,7 @@ def test_completions_are_words_as_written_by_pages_then_alphabet():
 
 def test_completion_says_how_to_get_a_vocabulary():
     bare = collection_of(LIBRARY, only=["index"], postings__level="record", postings__codec="vbyte")
-    assert bare.did_you_mean("braed") is None
+    assert bare.spelling("braed") is None
     with pytest.raises(WebmillError, match="--also terms"):
         bare.complete("wh")
 

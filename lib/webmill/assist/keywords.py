@@ -7,21 +7,19 @@ import numpy as np
 
 from webmill.assist.keywords_results import Link, Suggestion, Suggestions
 from webmill.assist.keywords_roc import thresholds, upper_hull
-from webmill.assist.keywords_rules import QueryRules, Rules, counts_of
-from webmill.assist.keywords_weights import TABLES, PageKeywords, WordWeights
+from webmill.assist.keywords_rules import QueryRules, Rules
+from webmill.assist.keywords_weights import PageKeywords, WordWeights
 from webmill.errors import UsageError
 from webmill.kernel import Array
-from webmill.search.filters import Filters
-from webmill.search.parser import parse
-from webmill.search.query import Group, Text
 from webmill.search.searcher import Searcher
 from webmill.search.suggestions import sought_texts
+from webmill.search.syntax.parser import parse
+from webmill.search.syntax.query import Group, Text
 from webmill.text.analyser import tokenise_texts
 from webmill.text.stop_words import STOP_WORDS
 
 MAX_SUGGESTIONS, MAX_QUERY_WORDS = 100, 32
 SPARE_CANDIDATES = 10
-MAX_KEPT_TOKENS = 20_000_000  # whose keywords take about a second to decode
 MIN_CONFIDENCE = 0.05
 WORTHWHILE_GAIN = 0.1  # a good widening adds from this share of the hits to as many again
 # What is left of a keyword's worth if nearly all the hits have it, or those of a better one.
@@ -45,23 +43,18 @@ class Asked(NamedTuple):
 
     def hits_of(self, queries: list[str]) -> list[int]:
         """By the search itself, so that no count can differ from it."""
-        return [*map(int, counts_of(self.searcher.matching_many(queries, self.category)))]
+        return [
+            *map(self.searcher.copies.count, self.searcher.matching_many(queries, self.category))
+        ]
 
 
 class Suggester:
     def __init__(self, searcher: Searcher) -> None:
-        self._searcher, self._filters = searcher, Filters(searcher.index)
-        self._keywords, self.weights = PageKeywords(searcher.index), WordWeights(searcher.index)
-        self._is_worth_decoding = searcher.index.text_lengths.sum() <= MAX_KEPT_TOKENS
+        self._searcher, self._filters = searcher, searcher.filters
+        self._keywords, self.weights = PageKeywords(searcher.index), WordWeights(searcher)
 
     def decode_ahead(self) -> None:
-        """Read all the keywords' postings in one pass, which halves the time of each suggestion."""
-        if self._is_worth_decoding:
-            self._is_worth_decoding = False
-            for table in TABLES:
-                self._searcher.index.postings.coded(table).expect_many()
-            self._searcher.df(words := self._keywords.words.to_pylist())
-            self.weights.keep(words)
+        """Nothing is left to prepare."""
 
     def ask(self, query: str, k: int, category: str | None) -> Asked:
         if not 1 <= k <= MAX_SUGGESTIONS:
@@ -79,10 +72,11 @@ class Suggester:
     def suggest(self, query: str, k: int, category: str | None) -> Suggestions:
         asked = self.ask(query, k, category)
         rules, is_hit = asked.rules.rules(asked.candidates), asked.rules.is_hit
-        strengths, total = _strengths_of(rules, is_hit), int(np.count_nonzero(is_hit))
+        strengths, total = _strengths_of(rules, is_hit), self._searcher.copies.count(is_hit)
+        widening = _widening_worth(rules, int(np.count_nonzero(is_hit)), asked.others)
         narrow, widen = (
             _best_rows(worth * (rules.pages >= asked.rules.least_pages), strengths, k)
-            for worth in (_narrowing_worth(rules), _widening_worth(rules, total, asked.others))
+            for worth in (_narrowing_worth(rules), widening)
         )
         queries = [asked.joined("AND", rules.words[row]) for row in narrow]
         queries += [asked.joined("OR", rules.words[row]) for row in widen]

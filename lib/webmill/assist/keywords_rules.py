@@ -48,53 +48,55 @@ class QueryRules:
         self._source, self.is_hit, self._is_within = source, is_hit, is_within
         self._index = index = source.index
         self._stems = [set(terms_of(words, stemmer)) for stemmer in index.stemmers]
-        weights = source.of(words).weights
-        held = np.count_nonzero(weights, axis=0) * (is_hit if is_hit.any() else is_within)
-        if held.any():
+        _, pages, weights = source.of(words, is_hit if is_hit.any() else is_within)
+        pages, weights = pages[weights > 0], weights[weights > 0]
+        self._weights = is_hit.astype(float)  # if a filter matched, a prefix, or only the template
+        """The query's in each page. It is 0 where no rule rests on the page."""
+        if len(pages):
+            held = np.bincount(pages, minlength=index.page_count)
             enough = np.sort(held[held > 0])[-MIN_PAGES:][0]
-            self._pages = np.flatnonzero(held >= enough)
-            ours = weights[:, self._pages]
-            self._weights = np.where(ours > 0, ours, np.inf).min(axis=0)
-        else:  # a filter or a prefix matched, or words of the template
-            self._pages = np.flatnonzero(is_hit)
-            self._weights = np.ones(len(self._pages), np.float32)
-        lengths = index.text_lengths
-        self._trust = 1 / np.maximum(lengths[self._pages] / max(lengths.sum(), 1) * len(lengths), 1)
+            self._weights = np.where(held >= enough, np.inf, 0)
+            np.minimum.at(self._weights, pages, weights)
+        self._pages, lengths = np.flatnonzero(self._weights), index.text_lengths
+        self._trust = 1 / np.maximum(lengths / max(lengths.sum(), 1) * len(lengths), 1)
         self.least_pages = min(MIN_PAGES, len(self._pages))
 
     def candidates(self, keywords: PageKeywords, count: int) -> list[str]:
         """Up to so many words that the query may imply, and as many that may imply it."""
-        sample = _highest(self._weights * self._trust, SAMPLED_PAGES)
-        found, pages, support = keywords.shared_with(
-            self._pages[sample], self._weights[sample], self._trust[sample]
-        )
-        share = keywords.pages[found] / self._index.page_count
-        support = support * np.where(pages < self.least_pages, LONE_SHARE, 1)
+        sample = self._pages[_highest((self._weights * self._trust)[self._pages], SAMPLED_PAGES)]
+        found = keywords.shared_with(sample, self._weights[sample], self._trust[sample])
+        support = found.support * np.where(found.pages < self.least_pages, LONE_SHARE, 1)
         chosen = []
         for worth in (
-            support * _surprise(pages / max(len(sample), 1), share),
-            support / np.sqrt(keywords.totals[found]),
+            support * _surprise(found.pages / max(found.sampled, 1), found.usual_share),
+            support / np.sqrt(found.totals),
         ):
             best = _highest(worth, count + len(self._stems[0]))
-            chosen += self._others(keywords.words.take(found[best]).to_pylist())[:count]
+            chosen += self._others(found.words.take(best).to_pylist())[:count]
         return list(dict.fromkeys(chosen))
 
     def rules(self, words: list[str]) -> Rules:
-        has, weights = self._source.of(words)
-        has &= self._is_within
+        owners, pages, weights = self._source.of(words, self._is_within)
+        has = np.zeros((len(words), len(self.is_hit)), bool)
+        has[owners, pages] = True
+        starts = owners.searchsorted(np.arange(len(words) + 1))
+
+        def by_word(values: Array) -> Array:
+            return np.asarray(np.add.reduceat(np.append(values, 0), starts)[:-1] * (df > 0))
+
         within, hits = np.count_nonzero(self._is_within), np.count_nonzero(self.is_hit)
-        df, in_hits = counts_of(has), counts_of(has & self.is_hit)
-        least = np.minimum(weights.take(self._pages, axis=1), self._weights)
-        support, pages = least.sum(axis=1, dtype=float), counts_of(least > 0)
+        df, least = np.diff(starts), np.minimum(weights, self._weights[pages])
+        in_hits, support, shared = by_word(self.is_hit[pages]), by_word(least), by_word(least > 0)
+        trusted = by_word(least * self._trust[pages])
         return Rules(
             words,
             has,
-            pages,
-            confidence=support / max(self._weights.sum(dtype=float), 1),
-            converse=support / np.maximum(_sums(weights, self._is_within), 1),
-            evidence=_sums(least, self._trust) / max((self._weights * self._trust).sum(), 1e-9),
+            shared,
+            confidence=support / max(self._weights.sum(), 1),
+            converse=support / np.maximum(by_word(weights), 1),
+            evidence=trusted / max((self._weights * self._trust).sum(), 1e-9),
             surprise=_surprise(
-                pages / max(len(self._pages), 1), np.maximum(df, 1) / max(within, 1)
+                shared / max(len(self._pages), 1), np.maximum(df, 1) / max(within, 1)
             ),
             tpr=in_hits / max(hits, 1),
             fpr=(df - in_hits) / max(within - hits, 1),
@@ -110,21 +112,11 @@ class QueryRules:
         ]
 
 
-def counts_of(rows: Array) -> Array:
-    """The true values of each row. NumPy is many times as slow at this along an axis."""
-    return np.array([np.count_nonzero(row) for row in rows], np.int64)
-
-
 def _highest(values: Array, count: int) -> Array:
     """Their places, in order; of equal values, the first."""
     least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
     places = np.flatnonzero(values >= least)
     return places[np.argsort(-values[places], kind="stable")[:count]]
-
-
-def _sums(rows: Array, factors: Array) -> Array:
-    """A product with a vector. BLAS would take longer to wake its threads."""
-    return np.asarray(np.einsum("wp,p->w", rows, factors.astype(rows.dtype)), float)
 
 
 def _surprise(beside_query: Array, overall: Array) -> Array:

@@ -40,18 +40,22 @@ def contrasts(ours: Asked, theirs: Asked, k: int) -> list[Contrast]:
 
 
 def clusters(weights: WordWeights, suggestions: Suggestions, hits: list[Hit]) -> list[Cluster]:
-    """Each hit goes to the keyword that it stresses most. The best hit's cluster comes first."""
+    """Each hit goes to the keyword that it stresses most beside the others, in their order."""
     words = [suggestion.keyword for suggestion in suggestions.narrow]
     strong = {(link.one, link.other) for link in suggestions.links if link.strength >= SAME_SUBJECT}
     leader: dict[str, str] = {}
     for word in words:
         leader[word] = next((other for other in leader.values() if (other, word) in strong), word)
 
-    index, uses = weights.index, weights.of(words)
-    pages = [index.find_page(hit.id) for hit in hits]
-    stress = np.log1p(uses.weights[:, pages]) * index.idf(uses.has.sum(axis=1))[:, None]
+    index = weights.index
+    pages = np.array([index.find_page(hit.id) for hit in hits], int)
+    uses, order = weights.of(words, np.isin(np.arange(index.page_count), pages)), pages.argsort()
+    stress = np.zeros((len(words), len(hits)))
+    stress[uses.words, order[pages[order].searchsorted(uses.pages)]] = np.log1p(uses.weights)
+    # What nearly all of these hits stress tells none of them apart.
+    stress -= stress.sum(axis=1, keepdims=True) / (len(hits) + 1)
     found: dict[tuple[str, ...], list[Hit]] = {}
     for hit, its in zip(hits, stress.T, strict=True):
-        chosen = leader[words[its.argmax()]] if its.any() else None
+        chosen = leader[words[its.argmax()]] if its.max(initial=0) > 0 else None
         found.setdefault(tuple(word for word in words if leader[word] == chosen), []).append(hit)
     return [Cluster(keywords, found[keywords]) for keywords in sorted(found, key=operator.not_)]

@@ -1,6 +1,7 @@
 """Tag-weighted counts: exact ones from the postings, and each page's best from `keywords`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,75 +9,70 @@ import pyarrow as pa
 
 from webmill.arrays import encode, flatten, numbers, offsets_of, ranges
 from webmill.errors import NotBuiltError
-from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, SEGMENTS
 from webmill.kernel import Array
 from webmill.mining.tables import KEYWORDS
 from webmill.search.index import Index
-from webmill.text.analyser import terms_of
+from webmill.search.model import Frequencies, Model, QueryTerms
+from webmill.search.searcher import Searcher
+from webmill.search.settings import SearchSettings
 from webmill.text.fields import TAG_WEIGHTS, Field
 
-FIELD_WEIGHTS = np.array([TAG_WEIGHTS.get(field, 0) for field in Field], np.uint32)
-TABLES = (POSTINGS, ANCHOR_POSTINGS)
+TRACE = 2.0**-32  # keeps a page with a word only in a field of no weight, and is rounded away
+READ_PAGES = 100_000  # about so many pages' keywords are read for one query
+KEPT_SEGMENTS = 32
 
 
-class _Lists(NamedTuple):
-    starts: Array
+class TagCounts(Model):
+    """A word's impact is its count, weighted by tags whatever the settings say."""
+
+    def __init__(self, index: Index, settings: SearchSettings) -> None:
+        super().__init__(index, settings)
+        self.scales[:] = [[TAG_WEIGHTS.get(field, TRACE)] for field in Field]
+        self.reads_anchors = True
+
+    def impacts(self, postings: Frequencies) -> Array:
+        return postings.tf
+
+    def weights(self, terms: QueryTerms) -> Array:
+        return terms.uses
+
+
+class Uses(NamedTuple):
+    """A row for each word and page that has it anywhere, as a search would find it."""
+
+    words: Array
     pages: Array
     weights: Array
 
 
-class Uses(NamedTuple):
-    """Both are words by pages."""
-
-    has: Array
-    """Anywhere, as a search would find it."""
-    weights: Array
-
-
 class WordWeights:
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        self._kept: dict[str, tuple[list[_Lists], int]] = {}
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher, self.index = searcher, searcher.index
 
-    def keep(self, words: Sequence[str]) -> None:
-        """Decode these words' postings now, and once for all."""
-        stems = (terms_of(words, stemmer) for stemmer in self.index.stemmers)
-        self._kept = self._read(set().union(*stems))
+    def of(self, words: Sequence[str], is_wanted: Array) -> Uses:
+        """In the wanted pages."""
+        found = self._searcher.impacts(words, TagCounts)
+        pages = np.concatenate([np.zeros(0, int), *(pages for pages, _ in found)])
+        weights = np.concatenate([np.zeros(0), *(impacts for _, impacts in found)])
+        owners = np.arange(len(words)).repeat([len(pages) for pages, _ in found])
+        kept = slice(None) if is_wanted.all() else is_wanted[pages]
+        return Uses(owners[kept], pages[kept], np.floor(weights[kept]))
 
-    def of(self, words: Sequence[str]) -> Uses:
-        """A page is asked for the stem that the word has in the page's language."""
-        index, shape = self.index, (len(words), self.index.page_count)
-        has, weights = np.zeros(shape, bool), np.zeros(shape, np.float32)
-        askers: dict[tuple[int, str], list[int]] = {}
-        for stemmer, name in enumerate(index.stemmers):
-            for asked in enumerate(terms_of(words, name)):
-                askers.setdefault(asked, []).append(stemmer)
-        fresh = self._read({term for _, term in askers if term not in self._kept})
-        for (row, term), stemmers in askers.items():
-            tables, n = self._kept.get(term) or fresh.get(term, ([], 0))
-            for starts, all_pages, all_weights in tables:
-                ours = slice(starts[n], starts[n + 1])
-                pages, weighted = all_pages[ours].astype(np.intp), all_weights[ours]
-                if len(stemmers) < len(index.stemmers):
-                    is_asked = np.bincount(stemmers, minlength=len(index.stemmers)) > 0
-                    kept = is_asked[index.page_stemmers[pages]]
-                    pages, weighted = pages[kept], weighted[kept]
-                has[row][pages] = True
-                np.add.at(weights[row], pages, weighted)
-        return Uses(has, weights)
 
-    def _read(self, terms: set[str]) -> dict[str, tuple[list[_Lists], int]]:
-        """For each term that exists, its number in some lists of the text and of the anchors."""
-        found: dict[str, tuple[list[_Lists], int]] = {}
-        for run, tables in self.index.postings.read(TABLES, terms) if terms else ():
-            lists = [
-                _Lists(
-                    starts, pages, np.einsum("f,fp->p", FIELD_WEIGHTS, counts).astype(np.float32)
-                )
-                for starts, pages, counts, *_ in tables
-            ]
-            found |= {term: (lists, n) for n, term in enumerate(run)}
-        return found
+class Shared(NamedTuple):
+    """The keywords of some pages."""
+
+    words: pa.Array
+    pages: Array
+    """Of how many of those pages each is a keyword."""
+    support: Array
+    """Its weighted support with the query, times the pages' trust."""
+    usual_share: Array
+    """The share of all the pages read of which it is a keyword."""
+    totals: Array
+    """Its weights in all those."""
+    sampled: int
+    """How many of the pages have been read."""
 
 
 class PageKeywords:
@@ -85,35 +81,54 @@ class PageKeywords:
     def __init__(self, index: Index) -> None:
         if not index.has(KEYWORDS):
             raise NotBuiltError("keywords", "--also keywords")
-        # A segment at a time: spelt out, the keywords of a million pages take gigabytes.
-        segments = [_numbered(index, segment) for segment in range(index.rows(SEGMENTS))]
+        self._index = index
+        self._of_segment = lru_cache(KEPT_SEGMENTS)(self._read)
+        self._of_segments = lru_cache(1)(lambda ours: _Keywords([*map(self._of_segment, ours)]))
+
+    def shared_with(self, pages: Array, weights: Array, trust: Array) -> Shared:
+        """Of a large collection, only the segments with most of these pages are read."""
+        firsts = self._index.pages.firsts
+        sizes, segments = np.diff(firsts), firsts.searchsorted(pages, "right") - 1
+        held = np.bincount(segments, minlength=len(sizes))
+        order = np.argsort(-held, kind="stable")
+        is_read = np.zeros(len(sizes), bool)
+        is_read[order] = offsets_of(sizes[order])[:-1] < READ_PAGES
+        keywords, kept = self._of_segments((*np.flatnonzero(is_read),)), is_read[segments]
+        rows = pages - firsts[segments] + offsets_of(sizes * is_read)[segments]
+        return keywords.shared_with(rows[kept], weights[kept], trust[kept])
+
+    def _read(self, segment: int) -> "_Segment":
+        rows = self._index.read(KEYWORDS.only("words", "weights"), segment)
+        flat, offsets = flatten(rows["words"])
+        return _Segment(*encode(flat), numbers(flatten(rows["weights"])[0]), np.diff(offsets))
+
+
+class _Segment(NamedTuple):
+    codes: Array
+    words: pa.Array
+    weights: Array
+    sizes: Array
+    """How many keywords each page has."""
+
+
+class _Keywords:
+    """Those of some segments' pages, numbered as one."""
+
+    def __init__(self, segments: Sequence[_Segment]) -> None:
         codes, spelt, weights, sizes = zip(*segments, strict=True)
-        overall, words = encode(pa.concat_arrays(spelt))
-        self.words: pa.Array = words
-        self.pages: Array = np.zeros(len(words), np.int64)
-        """Of how many pages each word is a keyword."""
-        self.totals: Array = np.zeros(len(words))
-        for ours, its_weights, start in zip(
-            codes, weights, offsets_of(list(map(len, spelt))), strict=False
-        ):
-            ours[:] = overall[start + ours]
-            self.pages += np.bincount(ours, minlength=len(words))
-            self.totals += np.bincount(ours, its_weights, len(words))
-        self._word, self._weights = np.concatenate(codes), np.concatenate(weights)
-        self._offsets = offsets_of(np.concatenate(sizes))
+        overall, self._words = encode(pa.concat_arrays(spelt))
+        starts = offsets_of([*map(len, spelt)])
+        self._codes = np.concatenate([overall[starts[n] + ours] for n, ours in enumerate(codes)])
+        self._weights, self._offsets = np.concatenate(weights), offsets_of(np.concatenate(sizes))
+        self._shares = np.bincount(self._codes) / max(len(self._offsets) - 1, 1)
+        self._totals = np.bincount(self._codes, self._weights)
 
-    def shared_with(self, pages: Array, weights: Array, trust: Array) -> tuple[Array, Array, Array]:
-        """The keywords of some pages: their numbers, pages, and weighted support times trust."""
-        sizes = self._offsets[pages + 1] - self._offsets[pages]
-        cells = ranges(self._offsets[pages], sizes)
-        least = np.minimum(self._weights[cells], np.repeat(weights, sizes))
-        counts = np.bincount(word := self._word[cells])
+    def shared_with(self, rows: Array, weights: Array, trust: Array) -> Shared:
+        sizes = self._offsets[rows + 1] - self._offsets[rows]
+        cells = ranges(self._offsets[rows], sizes)
+        least = np.minimum(self._weights[cells], weights.repeat(sizes))
+        counts = np.bincount(codes := self._codes[cells])
         found = np.flatnonzero(counts)
-        return found, counts[found], np.bincount(word, least * np.repeat(trust, sizes))[found]
-
-
-def _numbered(index: Index, segment: int) -> tuple[Array, pa.Array, Array, Array]:
-    """A segment's keywords as numbers, their words and weights, and how many each page has."""
-    rows = index.read(KEYWORDS.only("words", "weights"), segment)
-    flat, offsets = flatten(rows["words"])
-    return *encode(flat), numbers(flatten(rows["weights"])[0]), np.diff(offsets)
+        support = np.bincount(codes, least * trust.repeat(sizes))[found]
+        usual = self._shares[found], self._totals[found]
+        return Shared(self._words.take(found), counts[found], support, *usual, len(rows))

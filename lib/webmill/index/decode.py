@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from webmill.arrays import buffers, numbers, offsets_of, whole
+from webmill.arrays import offsets_of
 from webmill.errors import UsageError, WebmillError
+from webmill.index.cells import DOCUMENTS, FIELDS, POSITIONS, Cells
 from webmill.index.codecs.codec import MAX_VALUE
 from webmill.index.codecs.registry import find_codec
 from webmill.index.coding import decode_lists, decoder_of, read_list
@@ -43,15 +44,6 @@ class Places(NamedTuple):
     places: Array
 
 
-class _Cells:
-    """A column of coded lists, with the address up to which each of its cells has been read."""
-
-    def __init__(self, rows: pa.Table, name: str) -> None:
-        self._data, offsets = buffers(whole(rows[name]))  # keeps the addresses alive
-        addresses = offsets + self._data.ctypes.data
-        self.at, self.ends = addresses[:-1].copy(), addresses[1:]
-
-
 class Decoder:
     """Reads rows of `postings` and `anchor_postings` that were built with these settings."""
 
@@ -61,38 +53,39 @@ class Decoder:
         self.block_words = settings.block_words if settings.level == "block" else 0
         """The positions in a block; 0 unless the index is at block level."""
 
-    def df(self, rows: pa.Table) -> Array:
-        """The pages that have each row's term, before any pruning: what to score with."""
-        return numbers(rows["df"])
-
-    def counts(self, rows: pa.Table, page_counts: Array) -> Counts:
-        """Decode the SCORING_COLUMNS, given the number of pages in the segment of each row."""
-        columns, sizes = [_Cells(rows, name) for name in SCORING_COLUMNS[2:]], self.df(rows)
-        _refuse(rows, (sizes < 1) | (sizes > page_counts))
+    def counts(self, rows: pa.Table | Cells, page_counts: Array) -> Counts:
+        """Decode all but the positions, given the number of pages in the segment of each row."""
+        cells = Cells.of(rows)
+        sizes, bounds = cells.df, cells.bounds[DOCUMENTS : FIELDS + 1].copy()
+        _refuse(cells, (sizes < 1) | (sizes > page_counts))
         if self._settings.is_pruned:
-            sizes = sizes - self._read(rows, columns[0], np.arange(len(rows) + 1))
-            _refuse(rows, sizes < 0)
+            sizes = sizes - self._read(cells, bounds[0], np.arange(len(sizes) + 1))
+            _refuse(cells, sizes < 0)
         starts = offsets_of(sizes)
         pages = np.empty(starts[-1], np.uint32)
         counts = np.zeros((FIELD_COUNT, starts[-1]), np.uint32)
-        bounds = np.array([bound for cells in columns for bound in (cells.at, cells.ends)])
-        row = _decode(decoder_of(self._codec), bounds, starts, page_counts, pages, counts.ravel())
-        if row < len(rows):
-            raise DamagedPostingsError(rows["term"][row].as_py())
+        decoder, bounds = decoder_of(self._codec), bounds.reshape(6, len(sizes))
+        row = _decode(decoder, bounds, starts, page_counts, pages, counts.ravel())
+        if row < len(sizes):
+            raise DamagedPostingsError(cells.term(row))
         return Counts(starts, pages, counts)
 
-    def positions(self, rows: pa.Table, decoded: Counts) -> Places:
+    def positions(self, rows: pa.Table | Cells, decoded: Counts) -> Places:
         """Decode the column `positions`, given the counts of the same rows."""
-        self._require("word", "phrases and nearness need positions")
-        sizes = decoded.counts.sum(axis=0, dtype=np.uint32)
-        return self._places(rows, _Cells(rows, "positions"), decoded.starts, sizes)
+        self.require_positions()
+        cells, sizes = Cells.of(rows), decoded.counts.sum(axis=0, dtype=np.uint32)
+        return self._places(cells, cells.bounds[POSITIONS].copy(), decoded.starts, sizes)
 
     def blocks(self, rows: pa.Table, decoded: Counts) -> Places:
         """At block level, the distinct values of position // block_words for each posting."""
         self._require("block", "blocks were asked for")
-        cells = _Cells(rows, "positions")
-        sizes = self._read(rows, cells, decoded.starts).astype(np.int64) + 1
-        return self._places(rows, cells, decoded.starts, sizes)
+        cells = Cells.of(rows)
+        unread = cells.bounds[POSITIONS].copy()
+        sizes = self._read(cells, unread, decoded.starts).astype(np.int64) + 1
+        return self._places(cells, unread, decoded.starts, sizes)
+
+    def require_positions(self) -> None:
+        self._require("word", "phrases and nearness need positions")
 
     def _require(self, level: str, need: str) -> None:
         if self._settings.level != level:
@@ -101,26 +94,27 @@ class Decoder:
                 f"Rebuild it with: webmill run --set postings.level={level}"
             )
 
-    def _places(self, rows: pa.Table, cells: _Cells, starts: Array, sizes: Array) -> Places:
+    def _places(self, cells: Cells, unread: Array, starts: Array, sizes: Array) -> Places:
         offsets = offsets_of(sizes)
-        places = self._read(rows, cells, offsets[starts])
-        _refuse(rows, cells.at != cells.ends)
+        places = self._read(cells, unread, offsets[starts])
+        _refuse(cells, unread[0] != unread[1])
         if (posting := _add_up(offsets, places)) < len(sizes):
-            _refuse(rows, starts[1:] > posting)
+            _refuse(cells, starts[1:] > posting)
         return Places(offsets, places)
 
-    def _read(self, rows: pa.Table, cells: _Cells, offsets: Array) -> Array:
-        """The next list of each cell. A damaged count must not ask for all the memory."""
-        most = MAX_PLACES if self._codec else BLOCK * (cells.ends - cells.at)
-        _refuse(rows, offsets[1:] - offsets[:-1] > most)
-        values = decode_lists(self._codec, cells.at, cells.ends, offsets)
-        _refuse(rows, cells.at == CORRUPT)
+    def _read(self, cells: Cells, unread: Array, offsets: Array) -> Array:
+        """The next list of each cell of a column, whose start in `unread` moves past it."""
+        at, ends = unread[0], unread[1]
+        most = MAX_PLACES if self._codec else BLOCK * (ends - at)
+        _refuse(cells, offsets[1:] - offsets[:-1] > most)  # or damage might ask for all the memory
+        values = decode_lists(self._codec, at, ends, offsets)
+        _refuse(cells, at == CORRUPT)
         return values
 
 
-def _refuse(rows: pa.Table, is_damaged: Array) -> None:
-    if is_damaged.any():
-        raise DamagedPostingsError(rows["term"][is_damaged.argmax()].as_py())
+def _refuse(cells: Cells, is_damaged: Array) -> None:
+    if np.count_nonzero(is_damaged):
+        raise DamagedPostingsError(cells.term(int(is_damaged.argmax())))
 
 
 @kernel

@@ -11,6 +11,7 @@ from webmill.categories.hierarchy import Hierarchy
 from webmill.categories.tables import CATEGORIES, TAXONOMY
 from webmill.errors import UsageError
 from webmill.kernel import Array
+from webmill.search.copies import Copies
 from webmill.search.hits import Facet, Facets
 from webmill.search.index import Index
 from webmill.table import STRING
@@ -29,8 +30,9 @@ class Membership:
         [group] = find_sorted(pa.array([name.encode(errors="replace")], STRING), self._names)
         return np.asarray(self._pages[self._groups == group], np.uint32)
 
-    def counts(self, is_hit: Array) -> list[Facet]:
-        counts = np.bincount(self._groups[is_hit[self._pages]])
+    def counts(self, is_hit: Array, copies: Copies) -> list[Facet]:
+        ours = is_hit[self._pages]
+        counts = copies.count_by(self._groups[ours], self._pages[ours])
         largest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MAX_FACETS)]
         return list(map(Facet, self._names.take(largest).to_pylist(), counts[largest].tolist()))
 
@@ -40,9 +42,9 @@ class Groups:
         self._index = index
         self.has_categories = index.rows(TAXONOMY) > 0
 
-    def facets(self, is_hit: Array) -> Facets:
-        categories = self._categories.counts(is_hit) if self.has_categories else []
-        return Facets(categories, self._sites.counts(is_hit))
+    def facets(self, is_hit: Array, copies: Copies) -> Facets:
+        categories = self._categories.counts(is_hit, copies) if self.has_categories else []
+        return Facets(categories, self._sites.counts(is_hit, copies))
 
     def in_category(self, path: str) -> Array:
         """The pages in a category or below it, ascending."""

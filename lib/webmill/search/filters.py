@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from webmill.arrays import buffers, encode, numbers, owners
 from webmill.errors import UsageError
 from webmill.kernel import Array
-from webmill.search.clauses import TEXT_FIELDS, Bonus, Filter
 from webmill.search.facets import Groups
 from webmill.search.index import Index
+from webmill.search.syntax.clauses import TEXT_FIELDS, Bonus, Filter
 from webmill.table import STRING
 from webmill.text.analyser import terms_of, tokenise, tokenise_texts
 from webmill.urls import normalise

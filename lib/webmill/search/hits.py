@@ -48,6 +48,6 @@ class Hits(list[Hit]):
     def __init__(self, hits: Iterable[Hit], total: int, facets: Facets | None = None) -> None:
         super().__init__(hits)
         self.total = total
-        """How many pages match, on all the pages of hits."""
+        """How many hits there are in all. Copies that are folded into one count once."""
         self.facets = facets or Facets([], [])
         """Empty unless they were asked for."""

@@ -21,8 +21,6 @@ from webmill.text.fields import FIELD_NAMES, Field
 from webmill.text.languages import stemmers_of
 from webmill.text.settings import TextSettings
 
-MAX_COPIES = 100
-
 
 class Index:
     def __init__(
@@ -33,8 +31,7 @@ class Index:
         self._folder, self._snapshot, self.text_settings = folder, snapshot, text
         self.pages = Pages(folder, snapshot.tables[tables.PAGES.name])
         self.page_count = int(self.pages.firsts[-1])
-        self.postings = PostingsReader(folder, snapshot, decoder, self.pages.firsts)
-        self.has_positions = decoder.has_positions
+        self._decoder, self.has_positions = decoder, decoder.has_positions
 
         rows = self.read(tables.LENGTHS)
         self.ids, self.languages = whole(rows["id"]), whole(rows["language"])
@@ -47,36 +44,14 @@ class Index:
         """The tokens in each page's title and text."""
 
     @cached_property
+    def postings(self) -> PostingsReader:
+        return PostingsReader(self._folder, self._snapshot, self._decoder, self.pages.firsts)
+
+    @cached_property
     def ranks(self) -> Array:
         """PageRank; equal for all pages if it was not built."""
         ranks = numbers(self.read(RANKS.only("pagerank"))["pagerank"])
         return ranks if len(ranks) else np.full(self.page_count, 1 / max(self.page_count, 1))
-
-    @cached_property
-    def digests(self) -> Array:
-        """Equal for pages with the same title and text."""
-        origins = self.read(tables.ORIGINS.only("digest", "is_stored"))
-        return numbers(origins["digest"])[numbers(origins["is_stored"])]
-
-    def copies_of(self, pages: Array) -> list[tuple[str, ...]]:
-        """For each page, the ids of the first others that are identical to it."""
-        order, digests = self._by_digest
-        ends = (
-            digests.searchsorted(self.digests[pages], side).tolist() for side in ("left", "right")
-        )
-        groups = (
-            order[first : min(end, first + MAX_COPIES + 1)].tolist()
-            for first, end in zip(*ends, strict=True)
-        )
-        return [
-            tuple(self.ids[other].as_py() for other in group if other != page)[:MAX_COPIES]
-            for page, group in zip(pages.tolist(), groups, strict=True)
-        ]
-
-    @cached_property
-    def _by_digest(self) -> tuple[Array, Array]:
-        order = np.argsort(self.digests, kind="stable")
-        return order, self.digests[order]
 
     def idf(self, df: Array) -> Array:
         """BM25's, in the form that stays above 0."""

@@ -7,11 +7,11 @@ Since both are 0 or more, any model can be pruned exactly.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS
 from webmill.kernel import Array
 from webmill.search.index import Index
 from webmill.search.settings import SearchSettings
@@ -60,9 +60,13 @@ class Model(ABC):
         """A factor of each page's impacts, which --explain shows as PageRank."""
         self.prior: Array | None = None
         """What each matching page gets for every word of the query, whether it has it or not."""
-        reads_anchors = weights[Field.ANCHOR] or weights[Field.URL]
-        self.tables = (POSTINGS, ANCHOR_POSTINGS) if reads_anchors else (POSTINGS,)
+        self.reads_anchors = bool(weights[Field.ANCHOR] or weights[Field.URL])
         self.stop_words = stop_list(settings, self.has_stop_list)
+
+    @cached_property
+    def named_scales(self) -> Array:
+        """A field that a query names counts even if the model gives it no weight."""
+        return self.scales if self.scales.all() else np.where(self.scales > 0, self.scales, 1)
 
     @abstractmethod
     def impacts(self, postings: Frequencies) -> Array:

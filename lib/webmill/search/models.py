@@ -9,9 +9,9 @@ from webmill import plugins
 from webmill.arrays import owners
 from webmill.errors import UsageError, unknown
 from webmill.kernel import Array
-from webmill.search.frequencies import weigh
 from webmill.search.index import Index
 from webmill.search.model import Frequencies, Model, QueryTerms, given_or
+from webmill.search.scoring.frequencies import by_term, weighted
 from webmill.search.settings import SearchSettings
 from webmill.text.fields import TAG_WEIGHTS, Field
 
@@ -79,11 +79,11 @@ class Vector(Model):
     def __init__(self, index: Index, settings: SearchSettings) -> None:
         super().__init__(index, settings)
         squares = np.zeros(index.page_count)
-        for _, tables in index.postings.read(self.tables, None):
-            for postings in tables:
-                tf = weigh(postings.pages, postings.counts, self.scales)
-                parts = self.damped(tf) * self.idf(postings.df)[owners(postings.starts)]
-                squares += np.bincount(postings.pages, parts**2, index.page_count)
+        for read in index.postings.read(None, self.reads_anchors):
+            tf = weighted(read.pages, read.counts, self.scales)
+            starts, pages, tf = by_term(read.owners, read.pages, tf, len(read.terms))
+            parts = self.damped(tf) * self.idf(np.diff(starts) + read.pruned)[owners(starts)]
+            squares += np.bincount(pages, parts**2, index.page_count)
         self._norms = np.sqrt(np.where(squares > 0, squares, 1))
 
     def damped(self, tf: Array) -> Array:

@@ -1,85 +1,88 @@
 """Decode the postings of some terms from all the segments, as one list for each term."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from webmill.arrays import numbers, offsets_of, whole
-from webmill.index.decode import SCORING_COLUMNS, Decoder, Places
-from webmill.index.tables import POSTINGS
+from webmill.index.decode import Decoder, Places
+from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS
 from webmill.kernel import Array
 from webmill.search.coded import CodedPostings
+from webmill.search.row_groups import RowGroups, Rows
 from webmill.store.folder import Folder
 from webmill.store.snapshot import Snapshot
-from webmill.table import Table
 
-DECODED_AT_ONCE = 1 << 20
+FOUND_AT_ONCE, DECODED_AT_ONCE = 1 << 12, 1 << 20  # terms; postings
 
 
 class Postings(NamedTuple):
-    """Term t has the postings starts[t] up to starts[t + 1], in the order of their pages."""
+    """Those of each term in turn: in the pages' own text, and then in their paths and anchors."""
 
-    starts: Array
+    terms: list[str]
+    owners: Array
+    """The number of each posting's term."""
     pages: Array
     counts: Array
     """Fields by postings."""
-    df: Array
-    """The pages that have each term, before any pruning."""
+    pruned: Array
+    """For each term, the pages that have lost it to pruning."""
     places: Places | None
 
 
 class PostingsReader:
+    """Serves one thread at a time."""
+
     def __init__(self, folder: Folder, snapshot: Snapshot, decoder: Decoder, firsts: Array) -> None:
-        self._folder, self._snapshot, self._decoder = folder, snapshot, decoder
-        self._firsts, self._sizes = firsts.astype(np.uint32), np.diff(firsts)
-        self._coded: dict[str, CodedPostings] = {}
+        self.decoder = decoder
+        self._tables = [
+            CodedPostings(folder, table, snapshot.tables.get(table.name, []))
+            for table in (POSTINGS, ANCHOR_POSTINGS)
+        ]
+        self._groups = RowGroups([part for one in self._tables for part in one.lookups.values()])
+        segments = np.array([segment for one in self._tables for segment in one.lookups], int)
+        self._first_pages = firsts[segments].astype(np.uint32)
+        self._page_counts = np.diff(firsts)[segments]
+        self._text_parts = len(self._tables[0].lookups)
 
     def read(
-        self, tables: Sequence[Table], terms: Collection[str] | None, with_positions: bool = False
-    ) -> Iterator[tuple[list[str], list[Postings]]]:
-        """Yield runs of those terms that exist, or of all, with their postings in each table."""
-        columns = [*SCORING_COLUMNS, *["positions"] * with_positions]
-        coded = [self.coded(table).rows(terms, columns) for table in tables]
-        if not any(coded):
+        self, terms: Collection[str] | None, with_anchors: bool, with_positions: bool = False
+    ) -> Iterator[Postings]:
+        """Those of these terms, or of all, a run of terms at a time. Some may have none."""
+        parts = len(self._first_pages) if with_anchors else self._text_parts
+        if terms is None:
+            found, rows = self._groups.find_all(parts, with_positions)
+            yield from self._in_runs(found.to_pylist(), rows, with_positions)
+            self._groups.forget()
             return
-        found = pc.unique(pa.concat_arrays([whole(rows["term"]) for rows in coded]))
-        ordered, total_df = [], np.zeros(len(found))
-        for rows in coded:
-            codes = numbers(pc.index_in(rows["term"], found))
-            order = np.argsort(codes, kind="stable")
-            ordered.append((rows.take(order), codes[order]))
-            total_df += np.bincount(codes, self._decoder.df(rows), len(found))
-        del coded
-        firsts = np.flatnonzero(np.diff(np.cumsum(total_df) // DECODED_AT_ONCE, prepend=-1))
-        for first, end in pairwise([*firsts.tolist(), len(found)]):
-            decoded = []
-            for rows, codes in ordered:
-                run = slice(*np.searchsorted(codes, [first, end]))
-                decoded.append(self._decode(rows[run], codes[run] - first, end - first))
-            yield found[first:end].to_pylist(), decoded
+        ordered = sorted(terms)
+        for first in range(0, len(ordered), FOUND_AT_ONCE):
+            ours = ordered[first : first + FOUND_AT_ONCE]
+            rows = self._groups.find(ours, parts, with_positions)
+            yield from self._in_runs(ours, rows, with_positions)
 
-    def check_positions(self) -> None:
-        """Refuse a phrase on an index without positions, whether or not its words exist."""
-        if not self._decoder.has_positions:
-            self._decode(self.coded(POSTINGS).rows([], list(POSTINGS.columns)), np.zeros(0, int), 0)
+    def terms_starting(self, prefix: str) -> set[str]:
+        return {term for table in self._tables for term in table.terms_starting(prefix)}
 
-    def coded(self, table: Table) -> CodedPostings:
-        if table.name not in self._coded:
-            parts = self._snapshot.tables.get(table.name, [])
-            self._coded[table.name] = CodedPostings(self._folder, table, parts)
-        return self._coded[table.name]
+    def _in_runs(self, terms: list[str], rows: Rows, with_positions: bool) -> Iterator[Postings]:
+        totals = self._groups.df[rows.slots].cumsum()
+        if not len(totals):
+            return
+        if totals[-1] <= DECODED_AT_ONCE:
+            yield self._decode(terms, rows, with_positions)
+            return
+        cuts = rows.terms[np.flatnonzero(np.diff(totals // DECODED_AT_ONCE))]
+        for first, end in pairwise(sorted({0, *cuts.tolist(), len(terms)})):
+            run = slice(*rows.terms.searchsorted([first, end]))
+            ours = Rows(rows.terms[run] - first, rows.parts[run], rows.slots[run])
+            yield self._decode(terms[first:end], ours, with_positions)
 
-    def _decode(self, rows: pa.Table, term_numbers: Array, term_count: int) -> Postings:
-        """Decode rows that are in the order of their terms' numbers, then of their segments."""
-        segments = numbers(rows["segment"])
-        decoded = self._decoder.counts(rows, self._sizes[segments])
-        has_positions = "positions" in rows.column_names
-        places = self._decoder.positions(rows, decoded) if has_positions else None
-        pages = decoded.pages + np.repeat(self._firsts[segments], np.diff(decoded.starts))
-        starts = decoded.starts[offsets_of(np.bincount(term_numbers, minlength=term_count))]
-        df = np.bincount(term_numbers, self._decoder.df(rows), term_count)
-        return Postings(starts, pages, decoded.counts, df, places)
+    def _decode(self, terms: list[str], rows: Rows, with_positions: bool) -> Postings:
+        cells = self._groups.cells(rows.slots)
+        starts, pages, counts = decoded = self.decoder.counts(cells, self._page_counts[rows.parts])
+        places = self.decoder.positions(cells, decoded) if with_positions else None
+        sizes = starts[1:] - starts[:-1]
+        pages += self._first_pages[rows.parts].repeat(sizes)
+        pruned = np.bincount(rows.terms, cells.df - sizes, len(terms))
+        return Postings(terms, rows.terms.repeat(sizes), pages, counts, pruned, places)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from webmill.kernel import Array
-from webmill.search.query import Group, Node, Query
+from webmill.search.syntax.query import Group, Node, Query
 from webmill.search.vocabulary import Completion, Vocabulary
 from webmill.text.analyser import tokenise_texts
 

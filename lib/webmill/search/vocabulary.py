@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from webmill.arrays import numbers, whole
 from webmill.errors import NotBuiltError
-from webmill.index.tables import ANCHOR_POSTINGS, POSTINGS, VOCABULARY
+from webmill.index.tables import VOCABULARY
 from webmill.search.index import Index
 from webmill.search.spelling import nearest
 from webmill.text.analyser import folded, terms_of
@@ -33,8 +33,7 @@ class Vocabulary:
     def terms_for_prefix(self, prefix: str) -> list[tuple[str, ...]]:
         """For each stemmer, the terms of words that begin so."""
         [plain] = terms_of([prefix], "none")
-        coded = map(self._index.postings.coded, (POSTINGS, ANCHOR_POSTINGS))
-        longer = {term for table in coded for term in table.terms_starting(plain)}
+        longer = self._index.postings.terms_starting(plain)
         written = self._starting(plain)["word"].to_pylist() if self.exists else []
         return [
             tuple(sorted(longer.union(terms_of([*written, *self._guesses(plain, name)], name))))

@@ -1,11 +1,15 @@
 """Lists of impacts, laid out so that a range of pages can be bounded and scored by itself."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
+
 import numpy as np
 
 from webmill.kernel import Array, count_ones, kernel, signed, trailing_zeros
 
 RANGE_BITS = 4
 RANGE = 1 << RANGE_BITS  # one cache line of impacts
+MOST_SPARE = 1 << 27
 
 
 class Lists:
@@ -40,48 +44,52 @@ class Lists:
         self.used = _append(starts, pages, impacts, self.page_ranges, *self.used, *self.arrays)
         return first
 
-    def united(self, numbers: Array) -> Array:
-        """Given rows of lists that share no page, rows in which the sparse ones have become one.
-
-        A row's lists come first and in descending order, and zeros fill it up.
-        """
-        first_ranges, df = self.arrays[0], self.df[numbers]
-        is_sparse = (first_ranges[numbers + 1] - first_ranges[numbers] < self.page_ranges) & (
-            df > 0
-        )
+    def united(self, rows: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
+        """Given rows of lists that share no page, rows in which the sparse ones have become one."""
+        numbers, first_ranges = padded(rows), self.arrays[0]
+        sizes = first_ranges[numbers + 1] - first_ranges[numbers]
+        is_sparse = (sizes < self.page_ranges) & (numbers > 0)
         is_sparse &= is_sparse.sum(axis=1, keepdims=True) > 1
-        kept = numbers * ((df > 0) & ~is_sparse)
-        if len(rows := is_sparse.any(axis=1).nonzero()[0]):
-            sparse, df = (numbers * is_sparse)[rows], (df * is_sparse)[rows].sum(axis=1)
+        kept = numbers * ~is_sparse
+        if len(ours := is_sparse.any(axis=1).nonzero()[0]):
+            sparse = (numbers * is_sparse)[ours]
+            df = self.df[sparse].sum(axis=1)
             first = self.append(*_unite(sparse, self.page_ranges, self.arrays), df)
-            kept[rows, is_sparse[rows].argmax(axis=1)] = first + np.arange(len(rows))
-        return -np.sort(-kept, axis=1)[:, : np.count_nonzero(kept, axis=1).max(initial=1)]
+            kept[ours, is_sparse[ours].argmax(axis=1)] = first + np.arange(len(ours))
+        return [tuple(sorted(filter(None, row), reverse=True)) for row in kept.tolist()]
 
-    def postings(self, number: int) -> tuple[Array, Array]:
-        """The pages of a list, and their impacts."""
-        first_ranges, numbers, _, masks, first_postings, impacts = self.arrays
-        first, end = first_ranges[number : number + 2]
-        places = np.unpackbits(masks[first:end].view(np.uint8), bitorder="little").nonzero()[0]
-        pages = numbers[first:end][places >> RANGE_BITS] * RANGE + places % RANGE
-        ours = impacts[first_postings[first] :]
-        return pages, ours[pages] if end - first == self.page_ranges else ours[: len(pages)]
+    def df_of(self, rows: Sequence[tuple[int, ...]]) -> Array:
+        return np.asarray(self.df[padded(rows)].sum(axis=1))
 
-    def impact(self, number: int, page: int) -> float:
-        """0 if the list lacks the page."""
+    def postings(self, row: tuple[int, ...]) -> tuple[Array, Array]:
+        """Copies of the pages of some lists, one list after another, and of their impacts."""
         first_ranges, numbers, _, masks, first_postings, impacts = self.arrays
-        first, end = first_ranges[number : number + 2]
-        entry, place = first + numbers[first:end].searchsorted(page >> RANGE_BITS), page % RANGE
-        if entry == end or numbers[entry] != page >> RANGE_BITS or not masks[entry] >> place & 1:
-            return 0.0
-        before = (int(masks[entry]) & (1 << place) - 1).bit_count()
-        is_dense = end - first == self.page_ranges
-        return float(impacts[first_postings[entry] + (place if is_dense else before)])
+        all_pages, all_impacts = [numbers[:0]], [impacts[:0]]
+        for number in row:
+            first, end = first_ranges[number : number + 2]
+            bits = np.unpackbits(masks[first:end].view(np.uint8), bitorder="little")
+            places = bits.view(bool).nonzero()[0]
+            ours = impacts[first_postings[first] if end > first else 0 :]
+            if end - first == self.page_ranges:
+                all_pages.append(places)
+                all_impacts.append(ours[places])
+            else:
+                all_pages.append(numbers[first:end][places >> RANGE_BITS] * RANGE + places % RANGE)
+                all_impacts.append(ours[: len(places)])
+        return np.concatenate(all_pages, dtype=np.int64), np.concatenate(all_impacts)
+
+
+def padded(rows: Sequence[tuple[int, ...]]) -> Array:
+    """Fill the rows up with list 0, which is empty."""
+    columns = list(zip_longest(*rows, fillvalue=0)) or [(0,) * len(rows)]
+    return np.array(columns, np.int64).T.copy()
 
 
 def with_room(array: Array, size: int) -> Array:
+    """It grows fourfold, since a move is slow and room that is not yet used costs no memory."""
     if len(array) >= size:
         return array
-    larger = np.empty(max(size, 2 * len(array)), array.dtype)
+    larger = np.empty(max(size, min(4 * len(array), size + MOST_SPARE)), array.dtype)
     larger[: len(array)] = array
     return larger
 
@@ -105,7 +113,8 @@ def _append(
     for n in range(starts.size - 1):
         is_dense = starts[n + 1] - starts[n] >= page_ranges
         if is_dense:
-            impacts[postings : postings + page_ranges * RANGE] = 0
+            for i in range(postings, postings + page_ranges * RANGE):
+                impacts[i] = 0
             for r in range(page_ranges):
                 numbers[ranges + r], maxima[ranges + r], masks[ranges + r] = r, 0, 0
                 first_postings[ranges + r] = postings + r * RANGE

@@ -1,6 +1,6 @@
 """Join operands by their operators. NEAR binds tightest, then AND, then OR, then a mere space."""
 
-from webmill.search.query import Group, Node, Text
+from webmill.search.syntax.query import Group, Node, Text
 
 
 class GroupBuilder:

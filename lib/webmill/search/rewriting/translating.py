@@ -4,9 +4,9 @@ import numpy as np
 
 from webmill.categories.names import Names
 from webmill.categories.tables import CATEGORY_NAMES
-from webmill.search.clauses import OR, Bonus, Plan
 from webmill.search.facets import Groups
 from webmill.search.model import Frequencies, Model, QueryTerms
+from webmill.search.syntax.clauses import OR, Bonus, Plan
 
 
 class Translator:

@@ -1,15 +1,15 @@
 """Read what people type as a query. What is not well-formed syntax is taken as words."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from webmill.search.precedence import GroupBuilder
-from webmill.search.query import IN_ORDER, Group, Query, Text
+from webmill.search.syntax.precedence import GroupBuilder
+from webmill.search.syntax.query import IN_ORDER, Group, Query, Text
 from webmill.text.stop_words import STOP_WORDS
 
 TOKEN = re.compile(
     r"""
-    (?: ( (?<![^\s(]) (?: \+ | -(?![-\d]) ) )?      # a sign, but not that of -40 or --force
+    (?: ( (?<![^\s(]) (?: \+ | -(?! [-\d] | [A-Za-z](?![^\s)]) ) ) )?  # not in -40, --force or -m
         (?: ([^\W\d][\w.-]{0,63}) : )?              # a field
         (?: (\()
           | (["“„] [^"“”]* ["“”]) (~\d{0,6})?
@@ -21,7 +21,8 @@ TOKEN = re.compile(
 )
 OPERATORS = {"AND": "AND", "&&": "AND", "OR": "OR", "||": "OR", "NOT": "NOT"}
 NEAR = re.compile(r"NEAR(?:/(\d{1,6}))?")
-FLAG = re.compile(r"\s*-(\w|[A-Z]\w+)\s*")  # -l or -Wall, by itself, is something to look for
+FLAG = re.compile(r"\s*-[A-Z]\w+\s*")  # -Wall, by itself, is something to look for
+SHOUTED = re.compile(r"\s+[A-Z]{2,}\b")
 DEFAULT_SLOP = 10
 MAX_DEPTH = 32  # brackets inside more than so many are passed over
 
@@ -51,14 +52,14 @@ def parse(typed: str, is_field: Callable[[str], bool]) -> Query:
 
 class _Parser:
     def __init__(self, typed: str, is_field: Callable[[str], bool]) -> None:
-        self._tokens: Iterator[tuple[str, ...]] = iter(TOKEN.findall(typed))
-        self._is_field, self._is_shouted = is_field, typed.isupper()
+        self._tokens, self._is_field = TOKEN.finditer(typed), is_field
         self.texts: list[str] = []
 
     def group(self, outer_field: str, depth: int) -> Group:
         """Read up to the closing bracket, or to the end."""
         group = GroupBuilder(self.texts)
-        for sign, name, opening, quoted, tilde, word, closing, boost in self._tokens:
+        for token in self._tokens:
+            sign, name, opening, quoted, tilde, word, closing, boost = token.groups("")
             field = outer_field
             if name and self._is_field(name):
                 field = name
@@ -66,7 +67,7 @@ class _Parser:
                 word = f"{name}:{word}"
             elif name:
                 group.add(self._text(Text(name, outer_field)), sign)
-            if word and not (sign or name) and self._takes_as_operator(word, group):
+            if word and not (sign or name) and self._takes_as_operator(word, token, group):
                 continue
             if closing and depth:
                 return group.finish(float(boost or 1))
@@ -79,17 +80,18 @@ class _Parser:
             elif opening and depth < MAX_DEPTH:
                 group.add(self.group(field, depth + 1), sign)
         if not depth and not self.texts and group.operator_word:
-            group.add(self._text(Text(group.operator_word)), "")  # AND by itself is a word
+            return Group([], [self._text(Text(group.operator_word))], [])  # AND alone is a word
         return group.finish(1.0)
 
     def _text(self, text: Text) -> Text:
         self.texts.append(text.text)
         return text
 
-    def _takes_as_operator(self, word: str, group: GroupBuilder) -> bool:
+    def _takes_as_operator(self, word: str, token: re.Match[str], group: GroupBuilder) -> bool:
         if word == "NOT":
-            # As in NOT NULL and IS NOT TRUE.
-            if self._is_shouted and (not self.texts or self.texts[-1].lower() in STOP_WORDS):
+            # As in NOT NULL and IF NOT EXISTS, where there is nothing to take the word away from.
+            follows_word = self.texts and self.texts[-1].lower() not in STOP_WORDS
+            if not (group.operator or follows_word) and SHOUTED.match(token.string, token.end()):
                 return False
             group.is_negated = not group.is_negated
         elif word in OPERATORS:

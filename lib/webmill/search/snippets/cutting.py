@@ -2,21 +2,29 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from webmill.arrays import offsets_of
 from webmill.kernel import Array
-from webmill.search.passages import END, LEAD_BYTES, START, TOKEN, best_passages, find_candidates
+from webmill.search.snippets.passages import (
+    END,
+    LEAD_BYTES,
+    START,
+    TOKEN,
+    best_passages,
+    find_candidates,
+)
 from webmill.text.analyser import terms_of
-from webmill.text.characters import character_classes
 from webmill.text.spellings import Spellings
 
 PASSAGE_BYTES, CONTEXT_BYTES = 220, 50
 MINOR_SHARE = 0.04  # a word with less of the greatest weight is marked only beside another
 BEFORE_SENTENCE = re.compile(rb"\n|[.!?] ")
-SPACES = re.compile(r"\s+")
+WEAK_END = re.compile("[eiy]$")  # other forms may lack it
+SPACES = re.compile(r"\s\s+|[^\S ]")  # all but a single space
 
 
 class Snippet(NamedTuple):
@@ -28,27 +36,37 @@ def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str)
     """Given the weight of each word, in the query's order. A word that ends in * is a prefix."""
     joined, bounds = b"".join(texts), offsets_of([*map(len, texts)])
     weighed = np.array([*weights.values()], float) + 1e-9
-    matches, words = _matches(np.frombuffer(joined, np.uint8), bounds, list(weights), stemmer)
+    is_major = weighed >= MINOR_SHARE * weighed.max(initial=0)
+    data = np.frombuffer(joined, np.uint8)
+    matches, words = _matches(data, bounds, list(weights), is_major, stemmer)
     best = best_passages(matches, words, weighed, PASSAGE_BYTES - 2 * CONTEXT_BYTES, len(texts))
 
-    is_minor = (weighed < MINOR_SHARE * weighed.max(initial=0))[words]
-    is_beside = np.zeros(len(words) + 1, bool)
-    is_beside[1:-1] = (np.diff(matches[:, TOKEN]) == 1) & (np.diff(words) == 1)
-    marks = matches[~is_minor | is_beside[1:] | is_beside[:-1], : END + 1]
-    mark_starts, found = marks[:, START].copy(), []
-    for first, low, high in zip(best.tolist(), bounds.tolist(), bounds[1:].tolist(), strict=False):
-        start, end = _window(joined, low, high, int(matches[first, START]) if first >= 0 else low)
-        inside = marks[mark_starts.searchsorted(start) : mark_starts.searchsorted(end)]
-        found.append(_marked(joined, start, end, inside.tolist(), start > low, end < high))
-    return found
+    tokens, is_beside = matches[:, TOKEN], np.zeros(len(words) + 1, bool)
+    is_beside[1:-1] = (tokens[1:] == tokens[:-1] + 1) & (words[1:] == words[:-1] + 1)
+    marks = matches.compress(is_major[words] | is_beside[1:] | is_beside[:-1], axis=0)
+    texts_bounds = list(pairwise(bounds.tolist()))
+    windows = [
+        _window(joined, low, high, matches.item(first, START) if first >= 0 else low)
+        for first, (low, high) in zip(best.tolist(), texts_bounds, strict=True)
+    ]
+    inside = marks[:, START].searchsorted(windows).tolist()
+    return [
+        _marked(joined, start, end, marks[first:last, : END + 1].tolist(), start > low, end < high)
+        for (start, end), (first, last), (low, high) in zip(
+            windows, inside, texts_bounds, strict=True
+        )
+    ]
 
 
-def _matches(data: Array, bounds: Array, words: list[str], stemmer: str) -> tuple[Array, Array]:
+def _matches(
+    data: Array, bounds: Array, words: list[str], is_major: Array, stemmer: str
+) -> tuple[Array, Array]:
     """The rows of the candidates that are words of the query, and the number of each one's word."""
     bare = [word.removesuffix("*") for word in words]
     folded, stems = terms_of(bare, "none"), terms_of(bare, stemmer)
-    leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2).T.copy()
-    candidates = find_candidates(data, bounds, character_classes(), *leads).reshape(-1, 4)
+    leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2)
+    leads, masks = leads[np.argsort(~is_major)].T.copy()
+    candidates = find_candidates(data, bounds, leads, masks, int(np.count_nonzero(is_major)))
     spellings, spelling = Spellings(data), np.empty(len(candidates), np.int32)
     spellings.number(candidates[:, : END + 1].copy(), spelling)
     written = spellings.strings().to_pylist()
@@ -58,13 +76,13 @@ def _matches(data: Array, bounds: Array, words: list[str], stemmer: str) -> tupl
         begins = [other.startswith(folded[n]) for other in terms_of(written, "none")]
         known = [n if begins_so else other for begins_so, other in zip(begins, known, strict=True)]
     matched = np.array(known, np.int64)[spelling]
-    return candidates[matched >= 0], matched[matched >= 0]
+    return candidates.compress(matched >= 0, axis=0), matched[matched >= 0]
 
 
 def _lead(folded: str, stem: str, word: str) -> tuple[int, int]:
     """The bytes with which the other forms of a word begin, as a number and its mask."""
     shared = next(stem[:n] for n in range(len(stem), -1, -1) if folded.startswith(stem[:n]))
-    lead = (shared[:1] + re.sub("[eiy]$", "", shared[1:]) or folded[:1]).encode()[:LEAD_BYTES]
+    lead = (shared[:1] + WEAK_END.sub("", shared[1:]) or folded[:1]).encode()[:LEAD_BYTES]
     size = len(lead) + (len(word) == 1 == len(lead))  # a single letter has no other forms
     return int.from_bytes(bytes(byte | 0x20 for byte in lead), "little"), (1 << 8 * size) - 1
 

@@ -3,10 +3,15 @@
 import numpy as np
 
 from webmill.kernel import Array, floats_at_least, inline, signed, trailing_zeros
-from webmill.search.lists import RANGE
+from webmill.search.scoring.lists import RANGE
 
 SMALLEST = np.finfo(np.float32).tiny
 """The score of a page that matches and has none of the terms."""
+
+
+def as_shown(scores: Array) -> Array:
+    """A page that only a filter matches shows the score 0."""
+    return np.where(scores > SMALLEST, scores, 0).astype(float)
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from webmill.kernel import Array
 from webmill.search.hits import Share
-from webmill.search.query import IN_ORDER
+from webmill.search.syntax.query import IN_ORDER
 from webmill.text.fields import Field
 
 TEXT_FIELDS = {
@@ -50,6 +50,10 @@ class Bonus:
 
     def shares(self, page: int, score: float) -> list[Share]:
         return [Share(None, self.name, score)]
+
+
+class Prior(Bonus):
+    """It counts once for every word of the query."""
 
 
 Clause = str | Phrase | Filter | Bonus

@@ -8,13 +8,13 @@ from math import comb
 
 import numpy as np
 
-from webmill.arrays import owners
+from webmill.arrays import offsets_of, owners
 from webmill.kernel import Array
-from webmill.search.clauses import AND, Bonus, Phrase, Plan
 from webmill.search.hits import Share
 from webmill.search.model import QueryTerms
-from webmill.search.ranker import Ranker
-from webmill.search.termsets import Miner, Postings, Termsets, of_kind
+from webmill.search.rewriting.termsets import Miner, Postings, Termsets, of_kind
+from webmill.search.scoring.ranker import Ranker
+from webmill.search.syntax.clauses import AND, Bonus, Phrase, Plan
 
 MAX_TERMS = 64  # the rarest; a longer query's others count singly
 LONG_QUERY = 12
@@ -47,7 +47,7 @@ def by_termsets(plan: Plan, ranker: Ranker) -> Plan:
     words = [str(plan.scored[places[0]][0]) for places in uses]
     counts = np.array([*map(len, uses)], float)
     boosts = np.array([sum(plan.scored[n][1] for n in places) for places in uses]) / counts
-    postings = ranker.word_postings(words)
+    postings = _postings(words, ranker)
     miner = Miner(postings, model.index.page_count)
     found, shares = (
         ([miner.whole()], [np.ones(1)]) if _is_conjunction(plan) else _mined(miner, words, ranker)
@@ -71,6 +71,12 @@ def by_termsets(plan: Plan, ranker: Ranker) -> Plan:
     replaced = {place for places in uses for place in places}
     scored = [pair for place, pair in enumerate(plan.scored) if place not in replaced]
     return plan._replace(scored=[*scored, (bonus, total)])
+
+
+def _postings(words: list[str], ranker: Ranker) -> Postings:
+    pages, impacts = zip(*ranker.words.postings(words), strict=True)
+    starts = offsets_of([*map(len, pages)])
+    return starts, np.concatenate(pages).astype(np.uint32), np.concatenate(impacts)
 
 
 def _mined(miner: Miner, words: list[str], ranker: Ranker) -> tuple[list[Termsets], list[Array]]:
@@ -103,10 +109,10 @@ def _terms(plan: Plan, ranker: Ranker) -> list[list[int]]:
         if isinstance(word, str) and boost and word not in stop_words
     }
     uses = defaultdict(list)
-    for place, lists in zip(words, ranker.impacts.lists_of([*words.values()]), strict=True):
+    for place, lists in zip(words, ranker.words.lists_of([*words.values()]), strict=True):
         if lists:
             uses[lists].append(place)
-    df = ranker.impacts.lists.df
+    df = ranker.words.lists.df
     rarest = set(sorted(uses, key=lambda lists: df[[*lists]].sum())[:MAX_TERMS])
     return [places for lists, places in uses.items() if lists in rarest]
 
@@ -119,6 +125,6 @@ def _is_conjunction(plan: Plan) -> bool:
 
 def _near(words: Sequence[str], window: int, ranker: Ranker, sets: Array) -> Postings:
     slop = window - sets.shape[1]
-    return ranker.phrase_postings(
+    return ranker.sources.phrase_postings(
         [Phrase(tuple(words[term] for term in row), slop=slop) for row in sets.tolist()]
     )

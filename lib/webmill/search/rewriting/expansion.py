@@ -3,10 +3,10 @@
 import numpy as np
 
 from webmill.kernel import Array
-from webmill.search.clauses import AND_NOT, OR, Bonus, Plan
-from webmill.search.feedback import bags_of, neighbours_scores, telling_words
 from webmill.search.model import stop_list
-from webmill.search.ranker import Ranker
+from webmill.search.rewriting.feedback import bags_of, neighbours_scores, telling_words
+from webmill.search.scoring.ranker import Ranker
+from webmill.search.syntax.clauses import AND_NOT, OR, Bonus, Plan
 
 POOL = 100  # the hits that are compared with one another
 LIKE_WORDS = 25
@@ -24,7 +24,7 @@ def expanded(plan: Plan, ranker: Ranker) -> Plan:
         return plan
     bags = bags_of(index, pages, stop_words)
     words = telling_words(
-        index, bags, (scores / scores[0]) ** TRUST_POWER, ranker.df, settings.feedback_words
+        index, bags, (scores / scores[0]) ** TRUST_POWER, ranker.words.df, settings.feedback_words
     )
     scale = own_weight * settings.feedback_weight / (1 - settings.feedback_weight)
     added = [(word, scale * weight) for word, weight in words if scale]
@@ -44,7 +44,7 @@ def like(page: int, ranker: Ranker) -> Plan:
     """Look for a page's telling words in all the other pages."""
     index = ranker.model.index
     bags = bags_of(index, np.array([page]), stop_list(ranker.model.settings, True))
-    words = telling_words(index, bags, np.ones(1), ranker.df, LIKE_WORDS)
+    words = telling_words(index, bags, np.ones(1), ranker.words.df, LIKE_WORDS)
     if not words:
         return Plan([], [])
     choices = [step for word, _ in words[1:] for step in (word, OR)]

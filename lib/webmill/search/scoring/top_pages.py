@@ -7,58 +7,54 @@ promising ranges are scored first; after them, few bounds reach the worst score 
 import numpy as np
 
 from webmill.kernel import Array, inline, kernel, signed, trailing_zeros, unsigned
-from webmill.search.heap import SMALLEST, beats, keep_best, next_reaching, sort_best_first
-from webmill.search.lists import RANGE
-from webmill.search.matching import run_program, stack_depth
+from webmill.search.scoring.heap import SMALLEST, beats, keep_best, next_reaching, sort_best_first
+from webmill.search.scoring.lists import RANGE, Lists
 
 NOTHING = np.float32(0)
 
 
-@kernel
 def top_pages(
-    query_starts: Array,
-    query_terms: Array,
-    query_weights: Array,
-    program_starts: Array,
-    programs: Array,
-    clause_lists: Array,
-    page_count: int,
+    queries: tuple[Array, Array, Array], matches: Array, lists: Lists, k: int
+) -> tuple[Array, Array]:
+    """A row of pages and of scores for each query: best first, ties by page, then scores of 0.
+
+    The queries are starts, lists and weights. If `matches` has rows, each is held to its own.
+    """
+    starts = queries[0]
+    shape, longest = (len(starts) - 1, k), (starts[1:] - starts[:-1]).max(initial=0)
+    pages, scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
+    # entries[t, r] is 1 + the place of range r among the ranges of the query's sparse list t.
+    entries = np.zeros((longest, lists.page_ranges), np.uint32)
+    bounds, in_range = np.zeros(lists.page_ranges + RANGE, np.float32), np.zeros(RANGE, np.float32)
+    room = entries, bounds, in_range, np.zeros(k, np.int64), np.zeros(k, np.float32)
+    _top_pages(*queries, matches, lists.arrays, room, pages, scores)
+    return pages, scores
+
+
+@kernel
+def _top_pages(
+    starts: Array,
+    all_terms: Array,
+    all_weights: Array,
+    matches: Array,
+    lists: tuple[Array, ...],
+    room: tuple[Array, ...],
     best_pages: Array,
     best_scores: Array,
-    totals: Array,
-    lists: tuple[Array, ...],
 ) -> None:
-    """Fill a row of best_pages and best_scores for each query: best first, ties by page, then 0s.
-
-    A query with a program is held to the pages that match it, which are counted in totals. Bounds
-    and scores add the same terms in the same order, so rounding never puts a score above its bound.
-    """
-    first_ranges, range_numbers, range_maxima, range_masks, _, _ = lists
-    k, longest, range_count = best_pages.shape[1], 0, page_count // RANGE + 1
-    for query in range(query_starts.size - 1):
-        longest = max(longest, query_starts[query + 1] - query_starts[query])
-    bounds, scores = np.zeros(range_count + RANGE, np.float32), np.zeros(RANGE, np.float32)
-    leaders, leader_bounds = np.zeros(k, np.int64), np.zeros(k, np.float32)
-    # entries[t, r] is 1 + the place of range r among the ranges of the query's sparse list t.
-    entries = np.zeros((longest, range_count), np.uint32)
-    stack = np.empty((stack_depth(program_starts, programs), range_count), np.uint16)
-    matches = stack[0]
-
-    for query in range(query_starts.size - 1):
-        ours = slice(query_starts[query], query_starts[query + 1])
-        terms, weights = query_terms[ours], query_weights[ours]
-        program = programs[program_starts[query] : program_starts[query + 1]]
-        if program.size:
-            totals[query] = run_program(
-                program, clause_lists, page_count, first_ranges, range_numbers, range_masks, stack
-            )
-            if not totals[query]:
-                continue
+    """Bounds and scores add the same terms in one order, so no score is rounded above its bound."""
+    first_ranges, range_numbers, range_maxima, _, _, _ = lists
+    entries, bounds, scores, leaders, leader_bounds = room
+    k, range_count = leaders.size, entries.shape[1]
+    for query in range(len(best_pages)):
+        terms = all_terms[starts[query] : starts[query + 1]]
+        weights = all_weights[starts[query] : starts[query + 1]]
         _bound(terms, weights, first_ranges, range_numbers, range_maxima, bounds, entries)
-        if program.size:
-            for number in range(range_count):
-                bounds[number] = max(bounds[number], SMALLEST) if matches[number] else NOTHING
-        leader_bounds[:] = 0
+        if len(matches):
+            for r in range(range_count):
+                bounds[r] = max(bounds[r], SMALLEST) if matches[query, r] else NOTHING
+        for n in range(k):
+            leader_bounds[n] = 0
         for first in range(0, range_count, RANGE):
             keep_best(bounds, first, first, leader_bounds, leaders)
         sort_best_first(leader_bounds, leaders, k)
@@ -73,21 +69,31 @@ def top_pages(
             bound, bounds[number] = bounds[number], 0
             if bound > 0 and beats(bound, number * RANGE, kept[0], pages[0]):
                 _score(number, terms, weights, entries, lists, scores)
-                if program.size:
+                if len(matches):
                     for place in range(RANGE):
-                        is_match = matches[number] >> place & 1
+                        is_match = matches[query, number] >> place & 1
                         scores[place] = max(scores[place], SMALLEST) if is_match else NOTHING
                 keep_best(scores, 0, number * RANGE, kept, pages)
         sort_best_first(kept, pages, k)
+        if query + 1 < len(best_pages):
+            _clear(terms, first_ranges, range_numbers, bounds, entries)
 
-        bounds[:] = 0
-        for t in range(terms.size):
-            first, end = first_ranges[terms[t]], first_ranges[terms[t] + 1]
-            if end - first < range_count // RANGE:
-                for number in range_numbers[first:end]:
-                    entries[t, number] = 0
-            elif end - first < range_count:
-                entries[t] = 0
+
+@inline
+def _clear(
+    terms: Array, first_ranges: Array, numbers: Array, bounds: Array, entries: Array
+) -> None:
+    range_count = entries.shape[1]
+    for r in range(range_count):
+        bounds[r] = 0
+    for t in range(terms.size):
+        first, end = first_ranges[terms[t]], first_ranges[terms[t] + 1]
+        if end - first < range_count // RANGE:
+            for entry in range(first, end):
+                entries[t, numbers[entry]] = 0
+        elif end - first < range_count:
+            for r in range(range_count):
+                entries[t, r] = 0
 
 
 @inline

@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import TypeGuard
 
 from webmill.errors import UsageError
-from webmill.search.clauses import (
+from webmill.search.model import Model
+from webmill.search.settings import MAX_WEIGHT
+from webmill.search.syntax.clauses import (
     AND,
     AND_NOT,
     EVERY_PAGE,
@@ -17,9 +19,7 @@ from webmill.search.clauses import (
     Phrase,
     Plan,
 )
-from webmill.search.model import Model
-from webmill.search.query import Group, Node, Query, Text
-from webmill.search.settings import MAX_WEIGHT
+from webmill.search.syntax.query import Group, Node, Query, Text
 from webmill.text.analyser import tokenise_texts
 from webmill.text.characters import UNSPACED_RANGES
 
@@ -48,27 +48,23 @@ def words_of(texts: Sequence[str], *, is_query: bool) -> dict[str, tuple[str, ..
 
 
 def plan_queries(
-    queries: Sequence[Query], model: Model, has_positions: bool, is_filter: Callable[[str], bool]
+    queries: Sequence[Query], model: Model, is_filter: Callable[[str], bool]
 ) -> list[Plan]:
-    planner = _Planner(queries, model, has_positions, is_filter)
+    planner = _Planner(queries, model, is_filter)
     return [planner.plan(query) for query in queries]
 
 
 class _Planner:
     def __init__(
-        self,
-        queries: Sequence[Query],
-        model: Model,
-        has_positions: bool,
-        is_filter: Callable[[str], bool],
+        self, queries: Sequence[Query], model: Model, is_filter: Callable[[str], bool]
     ) -> None:
         texts = list({text for query in queries for text in query.texts})
         self._words = words_of(texts, is_query=True)
         # A page in a script without spaces has more tokens than a query, and a phrase needs all.
         wide = [text for text in texts if not text.isascii()]
         self._runs = self._words | words_of(wide, is_query=False) if wide else self._words
-        self._model, self._has_positions, self._is_filter = model, has_positions, is_filter
-        self._rewards_nearness = has_positions and model.rewards_nearness
+        self._has_positions, self._is_filter = model.index.has_positions, is_filter
+        self._rewards_nearness = self._has_positions and model.rewards_nearness
         self._stop_words = model.stop_words
 
     def plan(self, query: Query) -> Plan:

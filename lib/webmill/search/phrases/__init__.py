@@ -1,0 +1,1 @@
+"""Find phrases, nearness, prefixes and words in one field."""

@@ -1,0 +1,1 @@
+"""Change a plan before it is ranked: by feedback, by termsets or by categories."""

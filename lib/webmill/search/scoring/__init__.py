@@ -1,0 +1,1 @@
+"""Score pages for plans, and keep the best."""

@@ -1,0 +1,1 @@
+"""Show each hit with a passage of its text."""

@@ -1,0 +1,1 @@
+"""From what was typed, through a tree, to a plan."""
