@@ -13,7 +13,7 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u
 
 
 def one_line(text: str) -> str:
-    return UNSAFE.sub(" ", text)
+    return text if text.isprintable() else UNSAFE.sub(" ", text)
 
 
 def print_line(text: str) -> None:
@@ -29,7 +29,11 @@ def say(message: str) -> None:
 def print_json(record: Any) -> None:
     """A dictionary or a dataclass, on one line."""
     is_instance = is_dataclass(record) and not isinstance(record, type)
-    print(UNSAFE.sub(_escaped, to_json(asdict(record) if is_instance else record)))
+    print(safe_json(to_json(asdict(record) if is_instance else record)))
+
+
+def safe_json(line: str) -> str:
+    return line if line.isprintable() else UNSAFE.sub(_escaped, line)
 
 
 def _escaped(match: re.Match[str]) -> str:

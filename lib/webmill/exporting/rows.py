@@ -10,8 +10,7 @@ import pyarrow.parquet as pq
 
 from webmill.section import MB
 from webmill.table import STRING
-from webmill.tabular.records import check_names, python_values, records
-from webmill.tabular.values import to_json, to_text
+from webmill.tabular.records import check_names, json_lines, texts
 
 ROW_GROUP_BYTES = 32 * MB
 # What starts a formula, in ASCII or full width, even after blanks that a spreadsheet trims.
@@ -32,7 +31,7 @@ def write_jsonl(rows: pa.RecordBatchReader, file: BinaryIO) -> int:
     check_names(rows.schema)
     count = 0
     for batch in rows:
-        file.write("".join(f"{to_json(row)}\n" for row in records(batch)).encode())
+        file.write("".join(f"{line}\n" for line in json_lines(batch)).encode())
         count += len(batch)
     return count
 
@@ -62,7 +61,7 @@ def _cells(column: pa.Array) -> pa.Array:
     if pa.types.is_boolean(kind):
         return column
     if kind not in (pa.string(), STRING):
-        column = pa.array(map(to_text, python_values(column)), STRING)
+        column = pa.array(texts(column), STRING)
     return _inert(column)
 
 

@@ -1,21 +1,28 @@
-"""Arrow's rows as Python's, whatever a query has selected."""
+"""Arrow's rows as Python's values, JSON or text, whatever a query has selected."""
 
 from collections import Counter
-from collections.abc import Iterator
+from json.encoder import encode_basestring
 from typing import Any
 
 import pyarrow as pa
 
 from webmill.errors import UsageError
+from webmill.table import STRING
+from webmill.tabular.values import to_json, to_text
 
 
-def records(rows: pa.Table | pa.RecordBatch) -> Iterator[dict[str, Any]]:
-    names = rows.column_names
-    return (dict(zip(names, row, strict=True)) for row in tuples(rows))
+def json_lines(rows: pa.RecordBatch) -> list[str]:
+    """An object for each row. Going by columns takes a third of the time."""
+    keys = (to_json(name).replace("%", "%%") for name in rows.column_names)
+    line = "{" + ", ".join(f"{key}: %s" for key in keys) + "}"
+    return [line % row for row in zip(*map(_json_values, rows.columns), strict=True)]
 
 
-def tuples(rows: pa.Table | pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(python_values, rows.columns), strict=True)
+def texts(values: pa.Array) -> list[str | None]:
+    """For the cells of a table: text as it is, and anything else as JSON."""
+    if _is_text(values) or pa.types.is_integer(values.type) or pa.types.is_boolean(values.type):
+        return list(values.cast(STRING).to_pylist())
+    return list(map(to_text, python_values(values)))
 
 
 def python_values(values: pa.Array | pa.ChunkedArray) -> list[Any]:
@@ -23,6 +30,18 @@ def python_values(values: pa.Array | pa.ChunkedArray) -> list[Any]:
         return list(values.to_pylist())
     except (ValueError, OverflowError):  # a time that Python cannot hold, such as in nanoseconds
         return [_as_arrow_prints(value) if value.is_valid else None for value in values]
+
+
+def _json_values(values: pa.Array) -> list[str]:
+    if _is_text(values):
+        return ["null" if text is None else encode_basestring(text) for text in texts(values)]
+    if pa.types.is_integer(values.type) or pa.types.is_boolean(values.type):
+        return [text or "null" for text in texts(values)]
+    return list(map(to_json, python_values(values)))
+
+
+def _is_text(values: pa.Array) -> bool:
+    return values.type in (pa.string(), STRING)
 
 
 def _as_arrow_prints(value: pa.Scalar) -> str:

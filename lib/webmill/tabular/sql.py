@@ -2,9 +2,11 @@
 
 import glob
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -15,6 +17,8 @@ from webmill.store.folder import Folder
 from webmill.store.s3_folder import S3Folder
 from webmill.store.snapshot import Snapshot
 
+T = TypeVar("T")
+
 VIEWS = {"pages": "* replace (coalesce(main_text, text) as main_text)"}
 LISTS_TABLES = re.compile(r"(?i)\b(show|describe|pragma|information_schema|duckdb_\w+)\b")
 BATCH_ROWS, BATCH_BYTES = 2048, 4 * MB
@@ -22,46 +26,43 @@ BATCH_ROWS, BATCH_BYTES = 2048, 4 * MB
 
 def run_query(folder: Folder, snapshot: Snapshot, query: str, *parameters: str) -> pa.Table:
     """The parameters stand for $1, $2 and so on."""
-    with _result(folder, snapshot, query, parameters) as result:
-        return pa.table({}) if result is None else result.to_arrow_table()
+    with stream_query(folder, snapshot, query, parameters) as batches:
+        return batches.read_all()
 
 
 @contextmanager
-def stream_query(folder: Folder, snapshot: Snapshot, query: str) -> Iterator[pa.RecordBatchReader]:
+def stream_query(
+    folder: Folder, snapshot: Snapshot, query: str, parameters: Sequence[str] = ()
+) -> Iterator[pa.RecordBatchReader]:
     """The result in batches, for one that need not fit in memory."""
 
-    def batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    def start() -> pa.RecordBatchReader:
+        for name in _tables_for(query, snapshot):
+            table = _relation(connection, folder, [part.name for part in snapshot.tables[name]])
+            table.project(VIEWS.get(name, "*")).create_view(name)
+        result = connection.sql(query, params=parameters or None)
+        return pa.table({}).to_reader() if result is None else result.to_arrow_reader(BATCH_ROWS)
+
+    def wait_for(work: Callable[[], T]) -> T:
+        """In another thread, since Ctrl-C does not reach one that is inside DuckDB."""
+        doing = thread.submit(work)
         try:
-            for batch in reader:
-                step = len(batch) * BATCH_BYTES // max(batch.nbytes, BATCH_BYTES) or 1
-                yield from (batch.slice(first, step) for first in range(0, len(batch), step))
-        except (OSError, pa.ArrowException) as error:  # how Arrow passes on DuckDB's errors
-            raise WebmillError(_cause(error)) from None
+            return doing.result()
+        except KeyboardInterrupt:
+            while wait([doing], 0.05).not_done:  # an interrupt ends only what has begun
+                connection.interrupt()
+            raise
+        except (duckdb.Error, OSError, pa.ArrowException) as error:  # Arrow passes DuckDB's on
+            raise WebmillError(_cause(error, snapshot)) from None
 
-    with _result(folder, snapshot, query) as result:
-        reader = pa.table({}).to_reader() if result is None else result.to_arrow_reader(BATCH_ROWS)
-        yield pa.RecordBatchReader.from_batches(reader.schema, batches(reader))
+    def batches() -> Iterator[pa.RecordBatch]:
+        while (batch := wait_for(lambda: next(reader, None))) is not None:
+            step = len(batch) * BATCH_BYTES // max(batch.nbytes, BATCH_BYTES) or 1
+            yield from (batch.slice(first, step) for first in range(0, len(batch), step))
 
-
-@contextmanager
-def _result(
-    folder: Folder, snapshot: Snapshot, query: str, parameters: Sequence[str] = ()
-) -> Iterator[duckdb.DuckDBPyRelation | None]:
-    # Opening a table reads its files' footers. A query that names none may be asking for the list.
-    named = [name for name in snapshot.tables if name.lower() in query.lower()]
-    try:
-        with _connection() as connection:
-            for name in named or (snapshot.tables if LISTS_TABLES.search(query) else ()):
-                table = _relation(connection, folder, [part.name for part in snapshot.tables[name]])
-                table.project(VIEWS.get(name, "*")).create_view(name)
-            yield connection.sql(query, params=parameters or None)
-    except duckdb.Error as error:
-        cause = _cause(error)
-        if isinstance(error, duckdb.CatalogException) and "Table with name" in cause:
-            cause = (
-                f"{cause.partition('!')[0]}; the tables are {', '.join(sorted(snapshot.tables))}"
-            )
-        raise WebmillError(cause) from None
+    with _connection() as connection, ThreadPoolExecutor(1) as thread:
+        reader = wait_for(start)
+        yield pa.RecordBatchReader.from_batches(reader.schema, batches())
 
 
 @contextmanager
@@ -74,6 +75,12 @@ def _connection() -> Iterator[duckdb.DuckDBPyConnection]:
             yield connection
 
 
+def _tables_for(query: str, snapshot: Snapshot) -> list[str]:
+    """Opening a table reads its files' footers, so only those that may be meant are opened."""
+    named = [name for name in snapshot.tables if name.lower() in query.lower()]
+    return named or (list(snapshot.tables) if LISTS_TABLES.search(query) else [])
+
+
 def _relation(
     connection: duckdb.DuckDBPyConnection, folder: Folder, names: list[str]
 ) -> duckdb.DuckDBPyRelation:
@@ -83,5 +90,8 @@ def _relation(
     return connection.read_parquet(files, hive_partitioning=False)
 
 
-def _cause(error: Exception) -> str:
-    return " ".join(str(error).partition("\n\nLINE")[0].split())
+def _cause(error: Exception, snapshot: Snapshot) -> str:
+    cause = " ".join(str(error).partition("\n\nLINE")[0].split())
+    if isinstance(error, duckdb.CatalogException) and "Table with name" in cause:
+        return f"{cause.partition('!')[0]}; the tables are {', '.join(sorted(snapshot.tables))}"
+    return cause

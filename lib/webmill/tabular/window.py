@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from webmill.errors import UsageError, WebmillError, unknown
 from webmill.tabular.files import Files
-from webmill.tabular.records import records
+from webmill.tabular.records import python_values
 from webmill.tabular.values import plain
 
 SHOWN_CHARACTERS, SHOWN_ITEMS, SHOWN_BYTES = 200, 8, 12
@@ -27,7 +27,9 @@ def window(files: Files, offset: int, limit: int, column: str = "", contains: st
     if offset < 0 or limit < 0:
         raise UsageError("k and the offset must be 0 or more")
     found = rows_from(files, offset, limit + 1, column, contains)
-    return Window(found.column_names, list(map(_cut, records(found[:limit]))), len(found) > limit)
+    names, columns = found.column_names, map(python_values, found[:limit].columns)
+    rows = [dict(zip(names, map(_cut, row), strict=True)) for row in zip(*columns, strict=True)]
+    return Window(names, rows, len(found) > limit)
 
 
 def rows_from(

@@ -119,9 +119,10 @@ def _absent_documents(store: str, opened: collection.Collection, judged: Qrels) 
         absent.difference_update(map(trec_id, chunk.to_pylist()))
     if not absent:
         return []
+    own = f"Its own ids are like {ids[0].as_py()}." if len(ids) else "It has no pages."
     return [
         f"{store} lacks {len(absent):,} of the {len(relevant):,} relevant documents, such as "
-        f"{min(absent)}. Its own ids are like {ids[0].as_py()}."
+        f"{min(absent)}. {own}"
     ]
 
 

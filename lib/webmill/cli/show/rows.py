@@ -1,11 +1,12 @@
 """Print the rows of a table: as columns to read, or as JSON."""
 
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from webmill.cli.columns import print_columns, shortened
-from webmill.cli.text import one_line, print_json, say
+from webmill.cli.text import one_line, safe_json, say
 from webmill.tabular.values import to_text
 
 if TYPE_CHECKING:
@@ -27,15 +28,12 @@ def print_table(rows: "pa.Table", as_json: bool, when_empty: str) -> None:
 
 def print_result(batches: "pa.RecordBatchReader", as_json: bool) -> None:
     """Of a query, however large. A terminal gets its first rows, and a pipe all, between tabs."""
-    from webmill.tabular.records import tuples
-
     if not (names := batches.schema.names):
         return
     if as_json:
         _print_records(batches)
         return
-    values = chain([names], chain.from_iterable(map(tuples, batches)))
-    rows = ([one_line(to_text(value) or "") for value in row] for row in values)
+    rows = chain([[*map(one_line, names)]], chain.from_iterable(map(_rows_as_text, batches)))
     if not sys.stdout.isatty():
         sys.stdout.writelines("\t".join(row) + "\n" for row in rows)
         return
@@ -44,12 +42,19 @@ def print_result(batches: "pa.RecordBatchReader", as_json: bool) -> None:
         say(f"These are the first {MAX_SHOWN:,} rows. A pipe or webmill export gets all.")
 
 
+def _rows_as_text(batch: "pa.RecordBatch") -> Iterator[Sequence[str]]:
+    from webmill.tabular.records import texts
+
+    columns = ([one_line(text or "") for text in texts(column)] for column in batch.columns)
+    return zip(*columns, strict=True)
+
+
 def _print_records(batches: "pa.RecordBatchReader") -> None:
-    from webmill.tabular.records import check_names, records
+    from webmill.tabular.records import check_names, json_lines
 
     check_names(batches.schema)
-    for record in chain.from_iterable(map(records, batches)):
-        print_json(record)
+    for batch in batches:
+        sys.stdout.write("".join(f"{safe_json(line)}\n" for line in json_lines(batch)))
 
 
 def _cell(value: Any) -> str:
