@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -117,8 +118,11 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
         batches = (batch for location in locations for batch in read_table(location, table, skip))
     staged = replace(table, scratch=True)
     driver.put(staged, table.empty())
-    for batch in batches:
-        driver.put(staged, batch)
+    with ThreadPoolExecutor(1) as reader:  # reads the next batch while this one is written
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            driver.put(staged, batch)
 
 
 def _deliver(workspace: Folder, parts: list[Part], out: Folder, table: str) -> None:

@@ -47,8 +47,9 @@ class Searching(Reader):
         return self._ask(lambda view: view.searcher.matching_many([query], category)).ravel()
 
     def count(self, query: str, *, category: str | None = None) -> int:
-        """How many pages the query matches."""
-        return int(self.matching(query, category).sum())
+        """How many hits the query has."""
+        is_hit = self.matching(query, category)
+        return int(self._ask(lambda view: view.searcher.copies.count(is_hit)))
 
     def search_many(
         self,

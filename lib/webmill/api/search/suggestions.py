@@ -13,22 +13,12 @@ if TYPE_CHECKING:
 
 
 class Suggesting(Reader):
-    def suggest(
-        self, query: str, k: int = 10, *, category: str | None = None, once: bool = False
-    ) -> "Suggestions":
+    def suggest(self, query: str, k: int = 10, *, category: str | None = None) -> "Suggestions":
         """Up to k keywords that narrow the query and k that widen it, best first.
 
-        With a category, their hits are those of a search in that category. The first call
-        prepares for many more, unless it says that it is made only once.
+        With a category, their hits are those of a search in that category.
         """
-
-        def answer(view: View) -> "Suggestions":
-            suggester = view.opened(_open_suggester)
-            if not once:
-                suggester.decode_ahead()
-            return suggester.suggest(query, k, category)
-
-        return self._ask(answer)
+        return self._ask(lambda view: view.opened(_open_suggester).suggest(query, k, category))
 
     def compare_rules(
         self,

@@ -70,7 +70,7 @@ def suggest(
 def _keywords(
     collection: "Collection", query: str, k: int, category: str | None, roc: bool
 ) -> dict[str, list[Row]]:
-    found = collection.suggest(query, k, category=category, once=True)
+    found = collection.suggest(query, k, category=category)
     say(counted(found.hits, "hit"))
     thresholds = [
         asdict(point) | {"best": point == found.best_threshold} for point in found.thresholds

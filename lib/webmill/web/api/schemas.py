@@ -58,7 +58,7 @@ class Facets(Answer):
 
 class Results(Answer):
     total: int
-    """The pages that match, copies included."""
+    """The hits in all. Folded copies count once."""
     hits: list[Hit]
     facets: Facets
     """Empty without facets=true."""

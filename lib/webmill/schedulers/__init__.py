@@ -1,0 +1,1 @@
+"""Have cron, systemd or EventBridge start runs."""
