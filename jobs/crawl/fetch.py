@@ -11,7 +11,7 @@ from webmill.crawl import revisits, tables
 from webmill.crawl.buckets import hosts_of, without_port
 from webmill.crawl.columns import rows_for
 from webmill.crawl.host import Host
-from webmill.crawl.messages import Response, as_requests, request_rows
+from webmill.crawl.messages import Request, Response, as_requests, request_rows
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import BATCH_BYTES, Kind, State
 from webmill.engine import Step, Task
@@ -22,40 +22,43 @@ OWN_WORK = "webmill's own work"
 
 
 def fetch_bucket(due: pa.Table, task: Task) -> pa.Table:
-    # Only a worker that fetches should pay for importing asyncio and aiohttp.
-    from webmill.crawl.batches import Batches
-    from webmill.crawl.fetcher import Fetcher
-
-    settings, budget = task.settings(CrawlSettings), task.params["budgets"][str(task.partition)]
-    due, beyond_budget = due.slice(0, budget), due.slice(budget)
-    known, copies = task.read(tables.HOSTS), task.read(tables.COPIES)
+    known, budget = task.read(tables.HOSTS), task.params["budgets"][str(task.partition)]
     is_visited = pc.is_in(known["name"], pc.unique(hosts_of(due["url"])))
     rows = known.filter(is_visited).to_pylist(maps_as_pydicts="strict")
     hosts = {row["name"]: Host(**row) for row in rows}
-    theirs = rows_for(due["url"], copies)
-    is_asked = numbers(theirs["is_due"].fill_null(True))
-    fetcher = Fetcher(
-        as_requests(due.filter(is_asked)), hosts, settings, revisits.conditions(theirs)
-    )
-
-    store = partial(store_batch, copies=copies, task=task)
-    if not is_asked.all():
-        store([Response(request, State.QUEUED) for request in as_requests(due.filter(~is_asked))])
-    if (taken_until := task.claim(fetcher.ends_by)) is None:
-        batches, started, computed = Batches(store), time.monotonic(), time.thread_time()
-        fetcher.fetch(named_hosts(task), batches.add, pc.max(known["last_request"]).as_py() or 0)
-        own = time.thread_time() - computed + batches.blocked
-        count_time(task, time.monotonic() - started, own, fetcher.waits)
-        batches.finish()
-    else:  # another attempt may still be fetching
-        time.sleep(max(taken_until - time.time(), 0))
-        for host in hosts.values():
-            host.begin_request(settings)
+    last_request = pc.max(known["last_request"]).as_py() or 0
+    left_over = fetch_once(due.slice(0, budget), hosts, last_request, task)
 
     visited = pa.Table.from_pylist(list(map(vars, hosts.values())), tables.HOSTS.schema)
     others = known.filter(pc.invert(is_visited))
     task.emit(tables.HOSTS, pa.concat_tables([others, visited]).combine_chunks())
-    return pa.concat_tables([request_rows(fetcher.left_over), beyond_budget])
+    return pa.concat_tables([request_rows(left_over), due.slice(budget)])
+
+
+def fetch_once(
+    due: pa.Table, hosts: dict[str, Host], last_request: float, task: Task
+) -> list[Request]:
+    """Return the requests that are left over: all of them, if another attempt took this round."""
+    # Only a worker that fetches should pay for importing asyncio and aiohttp.
+    from webmill.crawl.batches import Batches
+    from webmill.crawl.fetcher import Fetcher
+
+    settings, copies = task.settings(CrawlSettings), task.read(tables.COPIES)
+    conditions = revisits.conditions(rows_for(due["url"], copies))
+    fetcher = Fetcher(as_requests(due), hosts, settings, conditions)
+    if (taken_until := task.claim(fetcher.ends_by)) is not None:
+        time.sleep(max(taken_until - time.time(), 0))
+        for host in hosts.values():
+            host.begin_request(settings)
+        return fetcher.left_over
+
+    batches = Batches(partial(store_batch, copies=copies, task=task))
+    started, computed = time.monotonic(), time.thread_time()
+    fetcher.fetch(named_hosts(task), batches.add, last_request)
+    own = time.thread_time() - computed + batches.blocked
+    count_time(task, time.monotonic() - started, own, fetcher.waits)
+    batches.finish()
+    return fetcher.left_over
 
 
 def store_batch(batch: list[Response], copies: pa.Table, task: Task) -> None:

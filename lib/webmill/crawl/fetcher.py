@@ -38,9 +38,10 @@ class Fetcher:
         requests: Iterable[Request],
         hosts: dict[str, Host],
         settings: CrawlSettings,
-        conditions: Mapping[str, Mapping[str, str]] | None = None,
+        conditions: Mapping[str, Mapping[str, str] | None] | None = None,
     ) -> None:
-        """`conditions` are further headers, for URLs that are wanted only if they have changed."""
+        """`conditions` are further headers, for URLs that are wanted only if they have changed.
+        A URL that has None is only checked against robots.txt, whose sitemaps it may lead to."""
         self._hosts, self._settings, self._conditions = hosts, settings, conditions or {}
         self._queues: defaultdict[str, deque[Request]] = defaultdict(deque)
         for request in requests:
@@ -104,11 +105,7 @@ class Fetcher:
                 async with reading_rules:
                     while scheme not in host.robots and scheme not in host.refusals:
                         await self._read_rules(host, scheme)
-                if scheme in host.refusals:
-                    response = outage(request, host.refusals[scheme])
-                elif not host.rules(scheme).allows(request.url.partition("#")[0]):
-                    response = Response(request, State.SKIPPED, FORBIDDEN)
-                else:
+                if not (response := self._without_asking(host, scheme, request)):
                     response = await self._get(host, request)
                     if response.is_outage and request.attempts < self._settings.retries:
                         queue.append(request._replace(attempts=request.attempts + 1))
@@ -117,6 +114,14 @@ class Fetcher:
                 queue.appendleft(request)
                 return
             await self._keep(response)
+
+    def _without_asking(self, host: Host, scheme: str, request: Request) -> Response | None:
+        refusal = host.refusals.get(scheme)
+        if not refusal and not host.rules(scheme).allows(request.url.partition("#")[0]):
+            return Response(request, State.SKIPPED, FORBIDDEN)
+        if self._conditions.get(request.url, {}) is None:
+            return Response(request, State.QUEUED)
+        return outage(request, refusal) if refusal else None
 
     async def _read_rules(self, host: Host, scheme: str) -> None:
         response = await self._get(host, host.robots_request(scheme))

@@ -39,15 +39,15 @@ def validators(responses: pa.Table) -> dict[str, Column]:
     }
 
 
-def conditions(copies: pa.Table) -> dict[str, dict[str, str]]:
-    """The headers that ask for each of these URLs only if it has changed."""
-    copies = copies.filter(_are_conditional(copies))
-    headers: dict[str, dict[str, str]] = {url: {} for url in copies["url"].to_pylist()}
+def conditions(copies: pa.Table) -> dict[str, dict[str, str] | None]:
+    """The headers that ask for each of these URLs only if it has changed, or None not to ask."""
+    conditional = copies.filter(_are_conditional(copies))
+    headers: dict[str, dict[str, str]] = {url: {} for url in conditional["url"].to_pylist()}
     for column, (_, name) in VALIDATORS.items():
-        for sent, value in zip(headers.values(), copies[column].to_pylist(), strict=True):
+        for sent, value in zip(headers.values(), conditional[column].to_pylist(), strict=True):
             if value:
                 sent[name] = value
-    return headers
+    return headers | dict.fromkeys(copies["url"].filter(pc.invert(copies["is_due"])).to_pylist())
 
 
 def sort_out(

@@ -151,6 +151,17 @@ def test_with_a_budget_the_pages_that_change_go_first(tmp_path):
     assert (found(collection, "cobalt"), collection.tables["pages"]) == ([site.url("/4")], 7)
 
 
+def test_a_host_that_gets_none_of_the_budget_keeps_its_sitemap_and_has_its_rules_obeyed(tmp_path):
+    routes = {"/": page("amber", "/b"), "/a": page("fern"), "/b": page("moss")}
+    with Site(routes | {"/robots.txt": "Sitemap: /map.xml", "/map.xml": sitemap("/a")}) as site:
+        build(site.url(), tmp_path, settings=QUICK, only="pages")
+        site.routes["/robots.txt"] += "\nUser-agent: *\nDisallow: /b"
+        site.log.clear()
+        webmill.run(store=tmp_path, only="pages", settings={"crawl.max_rechecks": 0})
+    assert site.paths == ["/robots.txt", "/map.xml"]
+    assert webmill.open(tmp_path).table("pages")["id"].to_pylist() == [site.url(), site.url("/a")]
+
+
 def test_a_forgotten_page_is_not_stored_but_its_links_are_followed(tmp_path):
     with Site({"/": page("amber", "/a"), "/a": page("fern", "/b"), "/b": page("moss")}) as site:
         build(site.url(), tmp_path, settings=QUICK)

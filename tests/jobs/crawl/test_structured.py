@@ -1,11 +1,13 @@
 import pytest
 
 import webmill
+from tests.aws import aws, bucket  # noqa: F401
 from tests.jobs.crawl.crawling import crawl_with
 from tests.jobs.crawl.wanted_sites import item, shop
 from tests.site import Site, page
 from webmill.errors import WebmillError
 from webmill.focus.navigation import Navigation
+from webmill_jobs.crawl.patterns import read_pattern, write_pattern
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -38,6 +40,13 @@ def test_later_runs_follow_only_the_pattern_and_find_new_pages(tmp_path, has_fil
     assert story.score < story.threshold == 0.6
     offline = crawl_with((), store, refresh={"fetch": False})
     assert (offline.pages, offline.collection.tables["navigation"]) == (later.pages, 1)
+
+
+def test_a_pattern_can_lie_on_s3(bucket):  # noqa: F811
+    file = f"{bucket}/way.toml"
+    assert read_pattern(file) is None
+    write_pattern(file, "targets = ['/é']\n")
+    assert read_pattern(file) == "targets = ['/é']\n"
 
 
 def test_the_pattern_outlasts_its_sample_and_is_learnt_again_when_its_file_is_deleted(tmp_path):
