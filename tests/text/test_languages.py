@@ -57,3 +57,10 @@ def test_a_word_is_found_in_another_form_in_its_own_language(collection, query, 
 def test_one_language_s_stem_does_not_match_another_s_word(collection):
     # German's stemmer makes "gat" of "gatern".
     assert found(collection, "gatern") == []
+
+
+def test_texts_may_lie_in_any_number_of_pieces():
+    for pieces in ([], [[]], [[PAGES["german"]], [], [None, PAGES["english"]]]):
+        texts = pa.chunked_array(pieces, STRING)
+        languages = languages_of(texts, pa.nulls(len(texts), STRING))
+        assert languages.to_pylist() == ["de", None, "en"][: len(texts)]
