@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.engine import STRING, Job, Plan, Run, Step, Task
 from webmill.graph import hosts
 from webmill.graph.settings import GraphSettings, PageRankSettings
 from webmill.graph.tables import HOST_LINKS, HOSTS, PLACES
@@ -16,6 +17,7 @@ SOME_PAGES = replace(HOSTS.only("host", "pages"), name="some_host_pages", scratc
 
 
 def crossing_links(links: pa.Table, task: Task) -> pa.Table:
+    links = links.filter(pc.field("source").is_valid() & pc.field("target").is_valid())
     published = task.read(PLACES, hosts.PUBLISHED)
     return hosts.crossing_links(links, published, task.settings(GraphSettings).site_depth)
 
@@ -29,7 +31,8 @@ def count_pages(pages: pa.Table, task: Task) -> pa.Table:
 
 
 def names_in(links: pa.Table, task: Task) -> dict[str, pa.Array]:
-    return {"id": pa.chunked_array(links["source"].chunks + links["target"].chunks).unique()}
+    sources, targets = links.drop_null().columns
+    return {"id": pa.chunked_array(sources.chunks + targets.chunks, STRING).unique()}
 
 
 def count_named(names: pa.Table, task: Task) -> pa.Table:

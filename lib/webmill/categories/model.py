@@ -33,7 +33,8 @@ class Model:
     def from_tables(cls, keys: pa.Table, rows: pa.Table) -> Self:
         matrices = {}
         for name in pc.unique(rows["matrix"]).to_pylist():
-            own = rows.slice(pc.index(rows["matrix"], name).as_py(), _count(rows["matrix"], name))
+            is_ours = pc.equal(rows["matrix"], name)  # they lie together, and a filter would copy
+            own = rows.slice(pc.index(is_ours, True).as_py(), pc.sum(is_ours).as_py())
             (columns, offsets), values = flatten(own["columns"]), flatten(own["values"])[0]
             width = own["width"][0].as_py()
             matrices[name] = matrix(numbers(values), numbers(columns), offsets, width)
@@ -87,10 +88,6 @@ class Classifier(Protocol):
     def candidates(self, model: Model, vectors: csr_array) -> Candidates: ...
 
     def reasons(self, model: Model, vector: csr_array, category: int) -> list[Reason]: ...
-
-
-def _count(names: pa.ChunkedArray, name: str) -> int:
-    return int(pc.sum(pc.equal(names, name)).as_py())
 
 
 def _rows(name: str, cells: csr_array) -> pa.Table:

@@ -5,7 +5,7 @@ does a run without a tolerance, whose result is defined by its iterations. Any o
 takes about half the time on a graph of sites:
 
 - A node takes the new ranks of those before it in its block (Gauss-Seidel).
-- Nodes without links are left to one last iteration. Their rank would only jump, so the others'
+- Nodes without links are left to one further sweep. Their rank would only jump, so the others'
   ranks have the same proportions if it jumps at once.
 """
 
@@ -60,9 +60,10 @@ def pagerank(
     arrays = graph.starts, graph.sources, graph.out_degree, passing, is_landing, shares.ravel()
     with ThreadPoolExecutor(threads) as pool:
 
-        def sweep(blocks: list[Array], number: int, jumping: float) -> list[float]:
+        def sweep(blocks: list[Array], number: int, jumping: float) -> tuple[float, float]:
             pull = partial(_pull, *arrays, number % 2, is_eager, jumping / landings, damping)
-            return list(map(sum, zip(*pool.map(pull, blocks), strict=True)))
+            changes, jumps = zip(*pool.map(pull, blocks), strict=True)
+            return sum(changes), sum(jumps)
 
         blocks, iterations, change = graph.blocks(is_iterated, BLOCK_EDGES), 0, np.inf
         while change >= tolerance and iterations < max_iterations:
@@ -70,8 +71,7 @@ def pagerank(
             iterations += 1
         if is_eager:
             sweep(graph.blocks(np.ones(node_count, bool), BLOCK_EDGES), iterations, jumping)
-            iterations += 1
-    ranks = shares[iterations % 2] * divisors
+    ranks = shares[(iterations + is_eager) % 2] * divisors
     return Ranking(ranks / ranks.sum(), iterations, change)
 
 

@@ -119,6 +119,12 @@ def test_the_hosts_of_a_file_are_all_that_it_names(tmp_path):
     assert rows(pq.read_table(tmp_path / "hosts")) == expected
 
 
+@pytest.mark.parametrize(("job", "table"), [("hosts", "hosts"), ("pagerank", "ranks")])
+def test_a_link_with_one_end_is_none(job, table, tmp_path):
+    links = pa.table({"source": [A, FARM, None], "target": [B, None, FARM]})
+    assert run_job(job, {"links": links}, tmp_path, {})[0].tables[table] == 2
+
+
 def test_too_large_a_graph_is_refused(tmp_path):
     settings, refusal = {"graph.max_links": 3}, "links are more than graph.max_links"
     store = build(small_web(tmp_path), tmp_path / "store", only="ranks", settings=settings)
