@@ -1,6 +1,7 @@
 """A store that was written earlier, and checked in, opens whole and is as the manual says."""
 
 import json
+import re
 
 import pyarrow.parquet as pq
 
@@ -29,10 +30,17 @@ def test_it_is_small_and_names_no_path():
     assert '"/' not in json.dumps(MANIFEST)
 
 
+def rows_in(page):
+    """The lines of its tables, by each name in their first cells."""
+    lines = (line for line in page.read_text().splitlines() if line.startswith("| `"))
+    return {name: line for line in lines for name in line.split("|")[1].split("`")[1::2]}
+
+
 def test_the_manual_names_every_key_table_and_column():
-    manual = (ROOT / "docs/store.md").read_text().splitlines()
-    rows = {line.split("`")[1]: line for line in manual if line.startswith("| `")}
+    rows = rows_in(ROOT / "docs/store.md")
     assert set(MANIFEST) | set(MANIFEST["tables"]) <= set(rows)
     for table, parts in MANIFEST["tables"].items():
+        elsewhere = re.fullmatch(r"\|[^|]+\| \[[^]]+]\((\S+)\) \|", rows[table])
+        text = (ROOT / "docs" / elsewhere[1]).read_text() if elsewhere else rows[table]
         columns = pq.read_schema(STORE / parts[0]["name"]).names
-        assert [name for name in columns if f"`{name}`" not in rows[table]] == [], table
+        assert [name for name in columns if f"`{name}`" not in text] == [], table
