@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import webmill
+from webmill.engine.shuffle import place
 from webmill.engine.task import LEAST_REFERENCED_BYTES
 
 JOB_FILE = """
@@ -29,3 +30,9 @@ def test_large_and_small_chunks_arrive_in_order(tmp_path):
     for table, partitions in [("few", 2), ("many", 9)]:
         expected = values[np.argsort(values % partitions, kind="stable")]
         assert np.array_equal(pq.read_table(tmp_path / "out" / table)["n"], expected)
+
+
+def test_null_keys_meet_whatever_bytes_lie_under_them():
+    _, offsets, data = pa.array(list("abcdefgh"), pa.large_string()).buffers()
+    nulls = pa.Array.from_buffers(pa.large_string(), 8, [pa.py_buffer(b"\0"), offsets, data])
+    assert len(set(place(nulls, 7, None))) == 1

@@ -36,11 +36,11 @@ def build_app(asked_for: str = "") -> "Typer":
     """With just the command that is asked for, if there is such a one: all would take 50 ms."""
     from typer import Typer
 
-    from webmill.cli.help import CommandsByTask
+    from webmill.cli.help import CommandsByTask, own_options
 
     app = Typer(
         cls=CommandsByTask,
-        callback=lambda: None,  # or a lone command would be the whole program
+        callback=own_options,
         help=webmill.__doc__,
         no_args_is_help=True,
         add_completion=False,

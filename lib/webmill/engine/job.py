@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self, TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webmill.errors import UsageError
 from webmill.section import Section
 from webmill.store.parts import Part
 from webmill.table import STRING, Rows, Table
@@ -176,6 +177,8 @@ class Job:
         resumes: bool = False,
     ) -> None:
         self.steps = {step.name: step for step in steps}
+        if twice := [step.name for step in steps if self.steps[step.name] != step]:
+            raise UsageError(f"a job has two steps named {twice[0]}: give each its own name")
         self.plan = plan or self._in_order
         self.needs = needs
         """The jobs that `webmill run` runs before this one."""

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from webmill.engine.job import Run, Step
 from webmill.engine.messages import Stage, TaskSpec
 from webmill.engine.settings import EngineSettings
-from webmill.errors import WebmillError
+from webmill.errors import UsageError, WebmillError
 from webmill.store.parts import Part
 
 
 def plan_stage(step: Step, run: Run, new_task: Callable[..., TaskSpec]) -> Stage:
+    _check(step)
     settings = run.settings(EngineSettings)
     parts = run.parts(step.reads)
     shared = _shared_inputs(step, run, settings.shared_bytes)
@@ -35,6 +36,14 @@ def plan_stage(step: Step, run: Run, new_task: Callable[..., TaskSpec]) -> Stage
         for number, split in enumerate(splits)
     ]
     return Stage(maps, [reducer(number, []) for number in range(partitions)] if step.key else [])
+
+
+def _check(step: Step) -> None:
+    """Refuse a step of which a part would silently not run."""
+    if step.key is None and step.map and step.reduce:
+        raise UsageError(f"step {step.name} has a map and a reduce, so it needs a key")
+    if step.key is None and step.combine and not step.map:
+        raise UsageError(f"step {step.name} has a combine, so it needs a map or a key")
 
 
 def _shared_inputs(step: Step, run: Run, limit: int) -> dict[str, list[Part]]:

@@ -16,6 +16,7 @@ from webmill.engine.planner import plan_stage
 from webmill.engine.report import JobReport
 from webmill.engine.stage_results import StageResults, Waiting
 from webmill.engine.workplace import Workplace
+from webmill.errors import UsageError
 from webmill.store.parts import Part
 
 
@@ -81,6 +82,10 @@ class RunningJob:
         return job_fingerprint(code, inputs)
 
     def _run_step(self, step: Step) -> Waiting[Counters]:
+        try:
+            self.job.steps[step.name]
+        except KeyError:
+            raise UsageError(f"the plan yields step {step.name}: list it in Job(...)") from None
         new_task = partial(
             TaskSpec,
             store=self._place.writer.folder.location,

@@ -17,7 +17,7 @@ def place(keys: Column, partitions: int, first_keys: Column | None) -> Array:
         return np.zeros(len(keys), np.int64)
     if pa.types.is_integer(keys.type):
         return numbers(keys.fill_null(0)).astype(np.int64) % partitions
-    keys = keys.cast(STRING)
+    keys = keys.cast(STRING).fill_null("")  # a null may lie over any bytes
     if first_keys is not None:
         return count_not_after(keys, first_keys) - 1
     return (hash_strings(keys) % np.uint64(partitions)).astype(np.int64)

@@ -139,6 +139,11 @@ class RunningTask:
         )
 
     def _places(self, rows: pa.Table) -> Array:
+        if self._step.key not in rows.column_names:
+            raise WebmillError(
+                f"step {self._step.name} has the key {self._step.key}, and its rows have the "
+                f"columns {', '.join(rows.column_names)}"
+            )
         first_keys = self.read(self._step.ranges).column(0) if self._step.ranges else None
         return shuffle.place(rows[self._step.key], self._spec.partitions, first_keys)
 
@@ -160,6 +165,8 @@ class RunningTask:
 
     def _write(self, rows: pa.Table | None) -> Chunks:
         if rows is not None:
+            if not self._step.outputs:
+                raise WebmillError(f"step {self._step.name} returns rows, but names no table")
             self.emit(self._step.outputs[0], rows)
         return []
 

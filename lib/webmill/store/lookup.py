@@ -37,7 +37,6 @@ class Lookup:
                 self.first_keys, self._last_keys = [k.min for k in keys], [k.max for k in keys]
                 in_order = map(str.__lt__, self._last_keys, self.first_keys[1:])
                 _check(all(in_order), "its keys are out of order")
-            self._first_keys, self._first_rows = self.first_keys, self.first_rows
 
     def __len__(self) -> int:
         """The row groups."""

@@ -17,6 +17,7 @@ from webmill.errors import WebmillError
 from webmill.store.folder import Folder
 from webmill.table import BYTES, STRING, Table
 
+CODED_BATCH = 16_384  # values; at Parquet's 1,024, lists of short strings take a fifth longer
 RUN_NAME = re.compile(r"\d{8}T\d{6}[0-9a-f]{4}")
 STORED_NAME = re.compile(rf"data/[^/]+/({RUN_NAME.pattern})-\d{{5,}}-[0-9a-f]{{8}}\.parquet")
 
@@ -140,6 +141,7 @@ def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:
         column_encoding=encodings,
         write_statistics=[table.sorted_by] if table.sorted_by else False,
         write_page_checksum=True,
+        write_batch_size=CODED_BATCH if leaves else None,
     ) as writer:
         for start, end in pairwise(_row_group_bounds(rows, table.row_group_bytes)):
             # In one piece, so that the file's bytes do not depend on how the rows were gathered.
