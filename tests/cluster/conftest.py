@@ -1,7 +1,6 @@
 import pytest
 
 from tests.aws import aws, bucket  # noqa: F401
-from webmill.api import submit
 from webmill.cluster.aws import AwsTarget
 
 
@@ -19,4 +18,4 @@ def apart(request, tmp_path, monkeypatch):
 @pytest.fixture
 def few_libraries(monkeypatch):
     """For tests in which nothing runs the archive, which takes seconds to pack in full."""
-    monkeypatch.setattr(submit, "requirements_of_jobs", lambda: ["xxhash"])
+    monkeypatch.setattr("webmill.api.submit_plan.requirements_of_jobs", lambda: ["xxhash"])

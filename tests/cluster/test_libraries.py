@@ -49,5 +49,7 @@ def test_another_platforms_wheels_are_fetched(index, monkeypatch):
 
 def test_a_library_that_needs_a_newer_system_is_named(index):
     wheel(index, "native", "cp311-cp311-manylinux_2_39_x86_64")
-    with pytest.raises(WebmillError, match=r"Python 3\.11 on x86_64 Linux: .*native"):
+    with pytest.raises(
+        WebmillError, match=r"Python 3\.11 on x86_64 Linux .*native.*PIP_FIND_LINKS"
+    ):
         Libraries(("native",), "3.11", "x86_64").pack(index / "packed.tar.gz")

@@ -12,7 +12,7 @@ import pytest
 
 import webmill
 from tests.cluster.support import When, clusters, needs_java
-from webmill.api.submit import submit
+from webmill import submit
 from webmill.cluster.libraries import THIS_PYTHON
 from webmill.store import s3
 from webmill.store.folder import Folder

@@ -12,8 +12,7 @@ from moto.emrserverless import models as serverless_models
 from tests.aws import keys
 from tests.cluster.support import SERVERLESS, SITE, When, clusters, leave_result, needs_java, staged
 from tests.support import ROOT, cli
-from webmill import UsageError, WebmillError
-from webmill.api.submit import submit
+from webmill import UsageError, WebmillError, submit
 from webmill.cluster import emr, follow
 from webmill.store import s3
 from webmill.store.folder import Folder
@@ -52,6 +51,7 @@ def sent(monkeypatch):
         return answer
 
     monkeypatch.setattr(emr, "send", send)
+    monkeypatch.setattr("webmill.cluster.aws.send", send)
     return requests, faults
 
 
@@ -71,8 +71,8 @@ def test_a_dry_run_prints_what_is_then_sent(bucket, sent):
 def test_the_example_needs_no_credentials_for_a_dry_run():
     bare = {name: value for name, value in os.environ.items() if "ACCESS_KEY" not in name}
     command = ["submit", "-s", "s3://my-bucket/store", "-c", ROOT / "conf/emr.toml", "--dry-run"]
-    done = cli(*command, env=bare)
-    assert (done.returncode, "run-job-flow" in done.stdout) == (0, True)
+    done = cli(*command, "--json", env=bare)
+    assert "run-job-flow" in json.loads(done.stdout)["request"]
     assert "at most 6 hours" in done.stderr
 
 
@@ -209,6 +209,12 @@ def test_a_serverless_crawl_without_a_network_is_refused(bucket):
 def test_what_cannot_work_is_refused_at_once(source, store, settings, complaint):
     with pytest.raises(UsageError, match=complaint):
         submit(source, store, settings={"submit.to": "emr"} | settings, dry_run=True)
+
+
+def test_a_codec_in_a_local_file_is_refused(monkeypatch):
+    monkeypatch.setenv("WEBMILL_CODECS", str(ROOT / "tests/index/own_codec.py"))
+    with pytest.raises(UsageError, match="file of the codec own_codec"):
+        submit(SITE, "s3://abc/s", to="emr", settings={"postings.codec": "own_codec"}, dry_run=True)
 
 
 def test_a_local_file_that_the_store_remembers_is_refused_until_it_is_replaced(bucket):

@@ -1,11 +1,27 @@
 """What EMR and EMR Serverless share: requests that can be shown, sent now, or scheduled."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from webmill.cluster.target import Call, Target
+from webmill.cluster.target import Target
 from webmill.store import s3
+
+
+class Call(NamedTuple):
+    """One request to AWS, as boto3 takes it."""
+
+    service: str
+    operation: str
+    request: dict[str, Any]
+
+    def send(self, *, once: bool = False) -> Any:
+        return send(self.service, self.operation, once=once, **self.request)
+
+    def __str__(self) -> str:
+        request = json.dumps(self.request, indent=2, ensure_ascii=False)
+        return f"# aws {self.service} {self.operation.replace('_', '-')}\n{request}\n"
 
 
 class AwsTarget(Target):

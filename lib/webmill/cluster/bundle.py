@@ -35,7 +35,7 @@ class Bundle:
     """The arguments of `launch`, but for the folder."""
     settings: Mapping[str, Any]
     libraries: Libraries | None
-    """None where the machines have their own."""
+    """None where the machines have their own. The Spark runner then sends them the code."""
     job_files: Mapping[str, Path]
     """Users' own jobs, by their names in the code's archive."""
 
@@ -50,13 +50,12 @@ class Bundle:
     @property
     def archives(self) -> str:
         """As Spark takes them: each is unpacked under the name after its #."""
-        paths = {"environment": self.staging.path(self._libraries_name)} if self.libraries else {}
-        paths |= {"code": self.folder.path(CODE)} if self.libraries else {}
-        uris = {
-            name: path if self.staging.is_remote else Path(path).as_uri()
-            for name, path in paths.items()
-        }
-        return ",".join(f"{uri}#{name}" for name, uri in uris.items())
+        if not self.libraries:
+            return ""
+        libraries, code = self.staging.path(self._libraries_name), self.folder.path(CODE)
+        if not self.staging.is_remote:
+            libraries, code = Path(libraries).as_uri(), Path(code).as_uri()
+        return f"{libraries}#environment,{code}#code"
 
     @property
     def texts(self) -> dict[str, str]:
@@ -79,13 +78,12 @@ class Bundle:
         return "\n".join(lines)
 
     def upload(self, say: Callable[[str], None]) -> None:
-        files = {name: text.encode() for name, text in self.texts.items()}
-        for name, content in (files | ({CODE: self._code()} if self.libraries else {})).items():
-            with self.folder.create(name) as file:
-                file.write(content)
-        if self.libraries and Path(self._libraries_name).name not in self.staging.names(
-            "libraries"
-        ):
+        for name, text in self.texts.items():
+            self.folder.replace(name, text.encode())
+        if not self.libraries:
+            return
+        self.folder.replace(CODE, self._code())
+        if Path(self._libraries_name).name not in self.staging.names("libraries"):
             say("Packing the libraries. Later runs will use them again.")
             self._upload_libraries(self.libraries)
 

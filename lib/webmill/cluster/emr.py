@@ -1,10 +1,11 @@
 """Send a run to EMR, as the one step of a new cluster or as a further step of an existing one."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from webmill.cluster.aws import AwsTarget, listed, send
+from webmill.cluster.aws import AwsTarget, Call, listed, send
 from webmill.cluster.launch import STOP
-from webmill.cluster.target import MEMORY, Call, State
+from webmill.cluster.target import MEMORY, State
 from webmill.errors import UsageError, WebmillError
 
 STEP_ENDS = {"COMPLETED", "FAILED", "CANCELLED", "INTERRUPTED"}
@@ -32,8 +33,7 @@ class EmrStep(AwsTarget):
 
     @property
     def logs(self) -> str:
-        root = send("emr", "describe_cluster", ClusterId=self._cluster)["Cluster"].get("LogUri")
-        if not root:
+        if not (root := self._details().get("LogUri")):
             return f"/mnt/var/log/hadoop/steps/ on the primary machine of {self._cluster}"
         return f"s3://{root.partition('://')[2].rstrip('/')}/{self._cluster}/"
 
@@ -46,19 +46,18 @@ class EmrStep(AwsTarget):
         return Call("emr", "add_job_flow_steps", {"JobFlowId": self._cluster, "Steps": [step]})
 
     def check(self, crawls: bool) -> None:
-        cluster = send("emr", "describe_cluster", ClusterId=self._cluster)["Cluster"]
+        cluster = self._details()
         if (state := cluster["Status"]["State"]) not in CLUSTER_LIVES:
             raise WebmillError(f"{self._cluster} is {state}: name another, or unset submit.cluster")
         if "spark" not in [one["Name"].lower() for one in cluster.get("Applications", ())]:
             raise WebmillError(f"{self._cluster} has no Spark: unset submit.cluster for a new one")
 
     def start(self) -> None:
-        service, operation, request = self.call()
-        (self._step,) = send(service, operation, once=True, **request)["StepIds"]
+        (self._step,) = self.call().send(once=True)["StepIds"]
         self.id = f"step {self._step} of {self._cluster}"
 
     def state(self) -> State:
-        cluster = send("emr", "describe_cluster", ClusterId=self._cluster)["Cluster"]["Status"]
+        cluster = self._details()["Status"]
         self._step = self._step or self._find_step()
         step = send("emr", "describe_step", ClusterId=self._cluster, StepId=self._step)["Step"]
         if cluster["State"] not in CLUSTER_LIVES:
@@ -70,6 +69,9 @@ class EmrStep(AwsTarget):
     def stop(self) -> None:
         if step := self._step or self._find_step():
             send("emr", "cancel_steps", ClusterId=self._cluster, StepIds=[step])
+
+    def _details(self) -> Any:
+        return send("emr", "describe_cluster", ClusterId=self._cluster)["Cluster"]
 
     def _find_step(self) -> str:
         steps = listed("emr", "list_steps", "Steps", ClusterId=self._cluster)
@@ -145,18 +147,21 @@ class EmrCluster(EmrStep):
         return Call("emr", "run_job_flow", request)
 
     def check(self, crawls: bool) -> None:
-        next(listed("emr", "list_clusters", "Clusters", ClusterStates=CLUSTER_LIVES), None)
+        next(_live_clusters(), None)  # whoever may not list clusters could not end a lost one
 
     def start(self) -> None:
-        service, operation, request = self.call()
-        self.id = send(service, operation, once=True, **request)["JobFlowId"]
+        self.id = self.call().send(once=True)["JobFlowId"]
 
     def stop(self) -> None:
         if not self.id:  # EMR may have made it, though its answer never came
-            live = listed("emr", "list_clusters", "Clusters", ClusterStates=CLUSTER_LIVES)
-            self.id = next((one["Id"] for one in live if one["Name"] == self.bundle.name), "")
+            ours = (one["Id"] for one in _live_clusters() if one["Name"] == self.bundle.name)
+            self.id = next(ours, "")
         if self.id:
             send("emr", "terminate_job_flows", JobFlowIds=[self.id])
+
+
+def _live_clusters() -> Iterator[Any]:
+    return listed("emr", "list_clusters", "Clusters", ClusterStates=CLUSTER_LIVES)
 
 
 def _reason(status: dict[str, Any]) -> str:

@@ -39,9 +39,8 @@ def start_and_follow(target: Target, say: Say, detach: bool) -> str:
     if status == "0":
         return logs
     errors = [line.removeprefix(ERROR) for line in lines if line.startswith(ERROR)]
-    cause = (
-        errors[-1] if errors else f"the run failed ({end.name}: {end.reason or 'no reason given'})"
-    )
+    reason = end.reason or "no reason given"
+    cause = errors[-1] if errors else f"the run failed ({end.name}: {reason})"
     raise (UsageError if status == "2" else WebmillError)(f"{cause}; the logs are in {logs}")
 
 
@@ -96,11 +95,12 @@ def _read(folder: Folder, name: str) -> str:
 def _signals_as_interrupts() -> Iterator[None]:
     """A closed terminal or a kill stops the run as Ctrl-C does. nohup keeps its effect."""
     is_main = threading.current_thread() is threading.main_thread()
-    fatal = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
-    for number in fatal if is_main else ():
+    ours = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    fatal = [number for number in ours if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
         signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        for number in fatal if is_main else ():
+        for number in fatal:
             signal.signal(number, signal.SIG_DFL)

@@ -21,11 +21,13 @@ from webmill.store.folder import Folder
 OUTPUT, STATUS, STOP = "output.txt", "status.txt", "stop"
 POLL_SECONDS, S3_POLL_SECONDS = 0.5, 10
 GRACE_SECONDS = 60
+REPORT_SECONDS = 600
 LAST_LINES = 20
 
 
 def launch(
     staging: str,
+    store: str,
     arguments: list[str],
     hours: float,
     secret: str | None = None,
@@ -45,13 +47,27 @@ def launch(
             status = 1
         output = log.read_bytes()
     sys.stderr.buffer.write(output)
-    if status and on_failure:
-        last_lines = b"".join(output.splitlines(keepends=True)[-LAST_LINES:])
-        told = os.environ | {"WEBMILL_STATUS": str(status), "WEBMILL_LOG": folder.path(OUTPUT)}
-        subprocess.run(["/bin/sh", "-c", on_failure], input=last_lines, env=told, check=False)
-    _put(folder, OUTPUT, output)
-    _put(folder, STATUS, f"{status}\n".encode())
+    try:
+        folder.replace(OUTPUT, output)
+        folder.replace(STATUS, f"{status}\n".encode())
+        folder.delete(STOP)  # or it would stop each later run of a schedule
+    finally:
+        if status and on_failure:
+            _report_failure(on_failure, status, store, folder.path(OUTPUT), output)
     return status
+
+
+def _report_failure(command: str, status: int, store: str, log: str, output: bytes) -> None:
+    last_lines = b"".join(output.splitlines(keepends=True)[-LAST_LINES:])
+    told = {"WEBMILL_STATUS": str(status), "WEBMILL_STORE": store, "WEBMILL_LOG": log}
+    with suppress(subprocess.TimeoutExpired):  # a command that hangs would keep the cluster up
+        subprocess.run(
+            ["/bin/sh", "-c", command],
+            input=last_lines,
+            env=os.environ | told,
+            timeout=REPORT_SECONDS,
+            check=False,
+        )
 
 
 def _run(folder: Folder, arguments: list[str], hours: float, log: Path) -> int:
@@ -68,7 +84,7 @@ def _run(folder: Folder, arguments: list[str], hours: float, log: Path) -> int:
             with suppress(WebmillError, OSError):  # a run outlasts an outage of its log
                 is_stopped = STOP in folder.names("")
                 if (output := log.read_bytes()) != shown:
-                    _put(folder, OUTPUT, output)
+                    folder.replace(OUTPUT, output)
                     shown = output
             if is_stopped:
                 raise WebmillError("the run was stopped")
@@ -102,12 +118,3 @@ def _variables_of(secret: str) -> dict[str, str]:
         return {name: str(value) for name, value in json.loads(stored["SecretString"]).items()}
     except (KeyError, ValueError, AttributeError):
         raise WebmillError(f"the secret {secret} must be a JSON object of variables") from None
-
-
-def _put(folder: Folder, name: str, content: bytes) -> None:
-    """Readers see the old file or the new. On S3 any write is like that."""
-    draft = name if folder.is_remote else f"{name}.draft"
-    with folder.create(draft) as file:
-        file.write(content)
-    if draft != name:
-        folder.move(draft, name)

@@ -122,7 +122,8 @@ class Libraries:
             if done.returncode or missing == wanted:
                 raise WebmillError(
                     f"pip could not fetch libraries for Python {self.python} on {self.machine} "
-                    f"Linux: {(done.stderr.strip().splitlines() or missing)[-1]}"
+                    f"Linux ({(done.stderr.strip().splitlines() or missing)[-1]}): build the wheel "
+                    "on such a machine, and name its folder in PIP_FIND_LINKS"
                 )
             wanted = missing
         return found

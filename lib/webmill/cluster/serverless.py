@@ -5,9 +5,9 @@ from hashlib import sha256
 from math import ceil
 from typing import Any
 
-from webmill.cluster.aws import AwsTarget, listed, send
+from webmill.cluster.aws import AwsTarget, Call, listed, send
 from webmill.cluster.bundle import PYTHON
-from webmill.cluster.target import MEMORY, Call, State
+from webmill.cluster.target import MEMORY, State
 from webmill.errors import UsageError
 
 SERVICE = "emr-serverless"
@@ -94,15 +94,13 @@ class Serverless(AwsTarget):
 
     def prepare(self) -> None:
         if not (self.submit.application or self._made):
-            service, operation, request = self._creation()
-            self._made = send(service, operation, **request)["applicationId"]
+            self._made = self._creation().send()["applicationId"]
         while self._details()["state"] in ("CREATING", "STOPPING"):
             time.sleep(self.poll_seconds / 5)
 
     def start(self) -> None:
         self.prepare()
-        service, operation, request = self.call()
-        self.id = send(service, operation, **request)["jobRunId"]
+        self.id = self.call().send()["jobRunId"]
 
     def state(self) -> State:
         run = send(SERVICE, "get_job_run", applicationId=self._application, jobRunId=self.id)
@@ -134,10 +132,8 @@ class Serverless(AwsTarget):
         return Call(SERVICE, "create_application", request)
 
     def _find_application(self) -> str:
-        name, found = (
-            self._creation().request["name"],
-            listed(SERVICE, "list_applications", "applications"),
-        )
+        name = self._creation().request["name"]
+        found = listed(SERVICE, "list_applications", "applications")
         live = (one for one in found if one["state"] != "TERMINATED")
         return next((one["id"] for one in live if one.get("name") == name), "")
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from webmill.section import Section
 
 EMR, SERVERLESS = "emr", "emr-serverless"
+ROLE = r"^arn:[\w-]+:iam::\d+:role/.+$"
 
 
 class SubmitSettings(Section):
@@ -42,7 +43,7 @@ class SubmitSettings(Section):
     """The IAM instance profile of a new cluster. It must reach the store and the staging prefix."""
     application: str | None = Field(None, pattern=r"^[0-9a-z]+$")
     """An EMR Serverless application's id. By default one is made, and used again next time."""
-    role: str | None = Field(None, pattern=r"^arn:[\w-]+:iam::\d+:role/.+$")
+    role: str | None = Field(None, pattern=ROLE)
     """The ARN of the IAM role under which EMR Serverless runs."""
     subnets: list[str] = Field([])
     """A new cluster is placed in the first. An EMR Serverless crawl needs one or more."""
@@ -50,9 +51,14 @@ class SubmitSettings(Section):
     """Those of a new EMR Serverless application, or further ones for a new cluster."""
     secret: str | None = None
     """A Secrets Manager secret whose keys and values become the run's environment on AWS."""
-    scheduler_role: str | None = Field(None, pattern=r"^arn:[\w-]+:iam::\d+:role/.+$")
+    scheduler_role: str | None = Field(None, pattern=ROLE)
     """The ARN of the IAM role with which EventBridge starts a scheduled run."""
 
     @property
     def on_aws(self) -> bool:
         return self.to in (EMR, SERVERLESS)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether tasks run beside the driver, so that nothing need be shipped."""
+        return str(self.to).partition("[")[0] == "local"

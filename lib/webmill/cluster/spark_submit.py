@@ -21,8 +21,8 @@ class SparkSubmit(Target):
 
     @property
     def size(self) -> str:
-        is_local = str(self.submit.to).partition("[")[0] == "local"
-        return f"{self.submit.to}" + ("" if is_local else f", {self.submit.workers} tasks at once")
+        limit = "" if self.submit.is_local else f", {self.submit.workers} tasks at once"
+        return f"{self.submit.to}{limit}"
 
     @property
     def logs(self) -> str:

@@ -1,10 +1,9 @@
 """What every place that a run can be sent to has in common."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from math import ceil
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from webmill.cluster.bundle import PYTHON, Bundle
 from webmill.cluster.settings import SubmitSettings
@@ -27,18 +26,6 @@ class State(NamedTuple):
     reason: str = ""
 
 
-class Call(NamedTuple):
-    """One request to AWS, as boto3 takes it."""
-
-    service: str
-    operation: str
-    request: dict[str, Any]
-
-    def __str__(self) -> str:
-        request = json.dumps(self.request, indent=2, ensure_ascii=False)
-        return f"# aws {self.service} {self.operation.replace('_', '-')}\n{request}\n"
-
-
 class Target(ABC):
     poll_seconds: ClassVar[float] = 15
 
@@ -51,6 +38,10 @@ class Target(ABC):
     @abstractmethod
     def size(self) -> str:
         """Where the run goes and what it takes there, in words."""
+
+    @property
+    def summary(self) -> str:
+        return f"On {self.size}, for at most {self.submit.hours:g} hours."
 
     @property
     @abstractmethod

@@ -1,10 +1,12 @@
 """webmill schedule"""
 
+import sys
 from dataclasses import asdict, astuple
 from typing import Annotated
 
 from typer import Argument, Option
 
+import webmill
 from webmill.cli import options
 from webmill.cli.text import one_line, print_json
 from webmill.errors import UsageError
@@ -12,7 +14,7 @@ from webmill.errors import UsageError
 
 def schedule(
     sources: Annotated[
-        list[str] | None, Argument(metavar="[SOURCE]...", help="Any that the store lacks so far.")
+        list[str] | None, Argument(metavar="SOURCE", help="Any that the store lacks so far.")
     ] = None,
     store: options.Store = "store",
     install: Annotated[
@@ -29,7 +31,7 @@ def schedule(
         ),
     ] = None,
     at: Annotated[str, Option(metavar="HH:MM", help="Also 6,18:30, or '*:15' hourly.")] = "03:00",
-    days: Annotated[str | None, Option(metavar="LIST", help="Such as mon,thu.")] = None,
+    days: Annotated[str | None, Option(metavar="LIST", help="Such as mon,thu or mon-fri.")] = None,
     timezone: Annotated[
         str | None, Option(metavar="ZONE", help="For systemd or EventBridge: Europe/Paris.")
     ] = None,
@@ -59,18 +61,21 @@ def schedule(
         raise UsageError("give only one of --install, --list and --remove")
     if as_json and not (lists or remove):
         raise UsageError("--json goes with --list or --remove")
-    from webmill.api import schedule as api
     from webmill.cli.progress import Progress
 
     if lists or remove:
-        found = api.schedules(scheduler) if lists else api.unschedule(store, name, scheduler)
+        found = (
+            webmill.schedules(scheduler) if lists else webmill.unschedule(store, name, scheduler)
+        )
+        if not found:
+            print(f"There is no schedule in {scheduler or 'cron or systemd'}.", file=sys.stderr)
         for one in found:
             if as_json:
                 print_json(asdict(one))
             else:
-                print("Removed " * remove + one_line("  ".join(astuple(one))))
+                print(("Removed " if remove else "") + one_line("  ".join(astuple(one))))
         return
-    text = api.schedule(
+    text = webmill.schedule(
         sources or (),
         store,
         scheduler=scheduler,

@@ -1,16 +1,19 @@
 """webmill submit"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
 
+import webmill
 from webmill.cli import options
+from webmill.cli.text import print_json
 
 
 def submit(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[SOURCE]...", help="As for run. The cluster must be able to read it."),
+        Argument(metavar="SOURCE", help="As for run. The cluster must be able to read it."),
     ] = None,
     store: options.Store = "store",
     to: Annotated[
@@ -28,17 +31,17 @@ def submit(
         bool, Option("--dry-run", help="Print what would be sent, and send nothing.")
     ] = False,
     detach: Annotated[bool, Option("--detach", help="Start the run, and do not wait.")] = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Send a run to Spark, YARN, EMR or EMR Serverless.
 
     Ships the code, libraries and settings, follows the run and exits with its result. Ctrl-C stops
     the run, and ends any cluster that was made for it.
     """
-    from webmill.api import submit as api
     from webmill.cli.progress import Progress
 
     settings = options.parse_settings(assignments) | options.refresh_settings(fetch, accept_changes)
-    report = api.submit(
+    report = webmill.submit(
         sources or (),
         store,
         to=to,
@@ -51,5 +54,7 @@ def submit(
         detach=detach,
         watcher=Progress(),
     )
-    if dry_run:
+    if as_json:
+        print_json(asdict(report))
+    elif dry_run:
         print(report.request, end="")

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from webmill.cluster.aws import AwsTarget, listed, send
-from webmill.cluster.target import Call
-from webmill.cluster.timetable import Schedule, Timetable, labelled
+from webmill.cluster.aws import AwsTarget, Call, listed, send
 from webmill.errors import UsageError
+from webmill.schedulers.entry import Schedule, labelled
+from webmill.schedulers.timetable import Timetable
 
 SERVICE, PREFIX = "scheduler", "webmill-"
 EACH_NIGHTS_TOKEN = "<aws.scheduler.execution-id>"  # with a fixed one, only the first would run
@@ -16,7 +16,8 @@ def render(schedule: Schedule, when: Timetable, target: AwsTarget) -> Call:
     if not (role := target.submit.scheduler_role):
         raise UsageError("EventBridge needs submit.scheduler_role: a role that may start the run")
     service, operation, request = target.call()
-    request = request | ({"clientToken": EACH_NIGHTS_TOKEN} if "clientToken" in request else {})
+    if takes_token := "clientToken" in request:
+        request = request | {"clientToken": EACH_NIGHTS_TOKEN}
     first, *others = operation.split("_")
     action = f"{service.replace('-', '')}:{first}{''.join(map(str.title, others))}"
     creation = {
@@ -30,7 +31,7 @@ def render(schedule: Schedule, when: Timetable, target: AwsTarget) -> Call:
             "RoleArn": role,
             "Input": json.dumps(_capitalised(request)),
             # EMR takes no token, so a second try could start a second cluster.
-            "RetryPolicy": {"MaximumRetryAttempts": 3 if "clientToken" in request else 0},
+            "RetryPolicy": {"MaximumRetryAttempts": 3 if takes_token else 0},
         },
     }
     return Call(SERVICE, "create_schedule", creation)

@@ -1,4 +1,4 @@
-"""Schedules run as cron and systemd would run them. Stand-ins keep this machine's own apart."""
+"""Schedules run as cron and systemd would run them."""
 
 import json
 import os
@@ -14,42 +14,18 @@ from hypothesis import strategies as st
 import webmill
 from tests.cluster.support import SITE, When
 from tests.support import ROOT, cli
-from webmill import UsageError, WebmillError
-from webmill.api.schedule import schedule, schedules, unschedule
-from webmill.cluster import cron
-from webmill.cluster.night_command import names_set_in
-from webmill.cluster.timetable import Schedule, Timetable
+from webmill import UsageError, WebmillError, schedule, schedules, unschedule
+from webmill.schedulers import cron
+from webmill.schedulers.entry import Schedule
+from webmill.schedulers.timetable import Timetable
+from webmill.schedulers.variables import names_set_in
 from webmill.store.folder import Folder
 from webmill.store.snapshot import Snapshot, Source
 from webmill.store.writer import writing
 
 AWKWARD = """it's "100%" $HOME \\% \\\\ `é`; #"""
 NEEDS_LOGIN = {"crawl.credentials": ["http://127.0.0.1:9 basic WIKI_LOGIN"]}
-STAND_INS = {
-    "crontab": """
-        [ -e "$HOME/broken" ] && echo "permission denied" >&2 && [ "$1" = -l ] && exit 1
-        [ "$1" = - ] && exec cat >"$HOME/crontab"
-        [ -e "$HOME/crontab" ] && exec cat "$HOME/crontab"
-        echo "no crontab for you" >&2; exit 1""",
-    "systemctl": """
-        [ -e "$HOME/broken" ] && echo "Failed to connect to bus" >&2 && exit 1
-        echo "$@" >>"$HOME/systemctl" """,
-    "loginctl": "echo Linger=no",
-}
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-
-
-@pytest.fixture(autouse=True)
-def home(apart, tmp_path, monkeypatch):
-    (folder := tmp_path / "home/bin").mkdir(parents=True)
-    for name, script in STAND_INS.items():
-        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
-        (folder / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
-    for name in [name for name in os.environ if re.search("(?i)_proxy$|^SSL_CERT", name)]:
-        monkeypatch.delenv(name)
-    monkeypatch.chdir(tmp_path)
-    return folder.parent
 
 
 def private(path, text):
@@ -154,6 +130,38 @@ def test_installing_and_removing_keep_the_rest_of_the_crontab(home):
         unschedule("b/store")
 
 
+def test_a_schedule_that_moves_to_the_other_scheduler_leaves_the_first():
+    schedule(SITE, name="other", install=True)
+    for scheduler in ("cron", "systemd", "cron"):
+        schedule(SITE, name="n", scheduler=scheduler, install=True)
+        assert [(one.name, one.scheduler) for one in schedules()] == [
+            ("other", "cron"),
+            ("n", scheduler),
+        ]
+
+
+def test_a_night_outlives_the_folder_it_was_scheduled_in_and_has_its_codecs(home, monkeypatch):
+    (docs := home / "docs").mkdir()
+    (docs / "a.txt").write_text("millstone")
+    (clone := home / "clone").mkdir()
+    monkeypatch.chdir(clone)
+    monkeypatch.setenv("WEBMILL_CODECS", "/codecs/simple9.py")
+    line = schedule(docs, home / "store", only="pages", log=home / "log")
+    assert " WEBMILL_CODECS=/codecs/simple9.py" in line
+    monkeypatch.chdir(home)
+    clone.rmdir()
+    assert run_bare(as_cron_reads(line), home).returncode == 0
+    assert webmill.open(home / "store").tables["pages"] == 1
+
+
+@pytest.mark.parametrize(
+    ("days", "for_cron"),
+    [("Mon-Fri", "1,2,3,4,5"), ("sat-mon, wed", "1,3,6,0"), ("tue-tue", "2"), (None, "*")],
+)
+def test_days_may_be_ranges(days, for_cron):
+    assert Timetable.parse("3:00", days, None).for_cron == f"0 3 * * {for_cron}"
+
+
 @pytest.mark.parametrize("scheduler", ["cron", "systemd"])
 def test_a_scheduler_that_fails_is_left_as_it_was(home, scheduler):
     (home / "broken").touch()
@@ -176,6 +184,8 @@ def test_keys_and_proxies_in_use_must_be_in_the_file(bucket, aws, home, monkeypa
     monkeypatch.setenv("HTTPS_PROXY", "http://me:hush@127.0.0.1:9")
     with pytest.raises(UsageError, match="lack AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, https_p"):
         schedule(SITE, f"{bucket}/s")
+    with pytest.raises(UsageError, match="lack AWS_ACCESS_KEY_ID"):
+        schedule(home, settings={"categories.labels": f"{bucket}/labels.csv"})
     lines = "AWS_ACCESS_KEY_ID=a\nAWS_SECRET_ACCESS_KEY=b\nHTTPS_PROXY=c"
     text = schedule(SITE, f"{bucket}/s", env_file=private(home / "env", lines))
     assert f"AWS_ENDPOINT_URL={aws['AWS_ENDPOINT_URL']}" in text
@@ -205,6 +215,7 @@ def test_a_file_that_others_can_use_is_refused(home, mode):
         ({"sources": ()}, "no sources yet"),
         ({"at": "24:00"}, "--at"),
         ({"days": "mon,someday"}, "--days"),
+        ({"days": "mon-wed-fri"}, "--days"),
         ({"timezone": "Mars/Olympus"}, "--timezone takes"),
         ({"timezone": "UTC"}, "cron keeps"),
         ({"name": "../a"}, "--name"),

@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from webmill.cluster.programs import call
-from webmill.cluster.timetable import Schedule, Timetable, labelled
 from webmill.errors import WebmillError
+from webmill.schedulers.entry import Schedule, labelled
+from webmill.schedulers.programs import call
+from webmill.schedulers.timetable import Timetable
 
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
 SERVICE = """\
@@ -33,22 +34,20 @@ WantedBy=timers.target
 """
 
 
-def render(schedule: Schedule, when: Timetable, command: str) -> dict[Path, str]:
-    service, timer = _files(schedule.name)
-    return {
-        service: SERVICE.format(name=schedule.name, command=command.translate(ESCAPES)),
-        timer: TIMER.format(name=schedule.name, label=schedule.label, calendar=when.for_systemd),
-    }
+def render(schedule: Schedule, when: Timetable, command: str) -> str:
+    units = _units(schedule, when, command)
+    return "\n".join(f"# {file}\n{text}" for file, text in units.items())
 
 
-def install(name: str, units: dict[Path, str]) -> None:
+def install(schedule: Schedule, when: Timetable, command: str) -> None:
     _systemctl("daemon-reload")  # without a systemd to talk to, write nothing
     _folder().mkdir(parents=True, exist_ok=True)
-    for file, text in units.items():
+    for file, text in _units(schedule, when, command).items():
         file.write_text(text, encoding="utf-8")
     _systemctl("daemon-reload")
-    _systemctl("enable", _files(name)[1].name)
-    _systemctl("restart", _files(name)[1].name)
+    _, timer = _files(schedule.name)
+    _systemctl("enable", timer.name)
+    _systemctl("restart", timer.name)
 
 
 def runs_when_logged_out() -> bool:
@@ -63,10 +62,19 @@ def installed() -> list[Schedule]:
 
 
 def remove(name: str) -> None:
-    _systemctl("disable", "--now", _files(name)[1].name)
-    for file in _files(name):
-        file.unlink(missing_ok=True)
+    service, timer = _files(name)
+    _systemctl("disable", "--now", timer.name)
+    service.unlink(missing_ok=True)
+    timer.unlink(missing_ok=True)
     _systemctl("daemon-reload")
+
+
+def _units(schedule: Schedule, when: Timetable, command: str) -> dict[Path, str]:
+    service, timer = _files(schedule.name)
+    return {
+        service: SERVICE.format(name=schedule.name, command=command.translate(ESCAPES)),
+        timer: TIMER.format(name=schedule.name, label=schedule.label, calendar=when.for_systemd),
+    }
 
 
 def _systemctl(*words: str) -> None:

@@ -2,9 +2,10 @@
 
 import shutil
 
-from webmill.cluster.programs import call
-from webmill.cluster.timetable import Schedule, Timetable, labelled
 from webmill.errors import UsageError
+from webmill.schedulers.entry import Schedule, labelled
+from webmill.schedulers.programs import call
+from webmill.schedulers.timetable import Timetable
 
 COMMAND_BYTES = 998  # the most that Debian's cron takes
 
@@ -22,8 +23,8 @@ def render(schedule: Schedule, when: Timetable, command: str) -> str:
     return f"# {schedule.label}\n{when.for_cron} {escaped}\n"
 
 
-def install(name: str, text: str) -> None:
-    call("crontab", "-", given=_without(name) + text)
+def install(schedule: Schedule, when: Timetable, command: str) -> None:
+    call("crontab", "-", given=_without(schedule.name) + render(schedule, when, command))
 
 
 def installed() -> list[Schedule]:

@@ -1,18 +1,14 @@
 """The request that a schedule holds is sent on to moto, as EventBridge would send it."""
 
 import json
-import sys
 
 import pytest
 from botocore import xform_name
 
 from tests.aws import keys
 from tests.cluster.support import ROLE, SERVERLESS, SITE, clusters, staged
-from webmill import UsageError
-from webmill.api.schedule import schedule, schedules, unschedule
-from webmill.cluster import launch
+from webmill import UsageError, schedule, schedules, unschedule
 from webmill.store import s3
-from webmill.store.folder import Folder
 
 pytestmark = pytest.mark.usefixtures("few_libraries")
 ON_EMR = {"submit.to": "emr", "submit.scheduler_role": ROLE}
@@ -69,25 +65,3 @@ def test_a_crawl_with_a_login_needs_a_secret(bucket):
     settings = ON_EMR | {"crawl.credentials": ["http://127.0.0.1:9 basic WIKI_LOGIN"]}
     with pytest.raises(UsageError, match=r"needs WIKI_LOGIN.*submit\.secret"):
         schedule(SITE, f"{bucket}/s", settings=settings, install=True)
-
-
-def test_the_launcher_loads_the_secret_and_runs_the_failure_command(bucket, tmp_path, monkeypatch):
-    monkeypatch.setenv("WORD", "until the launcher sets it")
-    s3.client("secretsmanager").create_secret(Name="logins", SecretString='{"WORD": "hush"}')
-    hook = f'(echo "$WEBMILL_STATUS $WORD"; cat) >{tmp_path}/told'
-    assert launch.launch(f"{bucket}/r", ["run", "--set", "x"], 1, "logins", hook) == 2
-    assert (tmp_path / "told").read_text().startswith("2 hush\nerror: --set takes")
-    assert Folder(bucket).open("r/status.txt").read() == b"2\n"
-
-
-@pytest.mark.parametrize(
-    ("script", "error"),
-    [("kill -9 $$", "killed by SIGKILL"), ('touch "$HOME/stop"; exec sleep 60', "was stopped")],
-)
-def test_the_launcher_reports_a_run_that_is_killed_or_stopped(tmp_path, monkeypatch, script, error):
-    (staging := tmp_path / "home").mkdir()
-    (python := tmp_path / "python").write_text(f"#!/bin/sh\n{script}\n")
-    python.chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(python))
-    assert launch.launch(str(staging), [], 1) == 1
-    assert error in (staging / "output.txt").read_text()

@@ -1,16 +1,12 @@
-"""When a schedule runs, and what each scheduler has in common."""
+"""When a schedule runs, as each scheduler writes it."""
 
-import json
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from webmill.errors import UsageError
 
 DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-LABEL = "webmill schedule "
 
 
 @dataclass(frozen=True)
@@ -27,17 +23,15 @@ class Timetable:
         hour = r"(?:[01]?\d|2[0-3])"
         if not (time := re.fullmatch(rf"(\*|{hour}(?:,{hour})*):([0-5]\d)", at, re.ASCII)):
             raise UsageError(f"--at takes a time such as 03:00, 6,18:30 or '*:15', not {at!r}")
-        named = {day.strip().lower() for day in days.split(",")} if days else set()
-        if not named <= set(DAYS):
-            raise UsageError(f"--days takes some of {','.join(DAYS)}, not {days!r}")
         try:
-            ZoneInfo(zone) if zone else None
+            if zone:
+                ZoneInfo(zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise UsageError(
                 f"--timezone takes a name such as Europe/Paris, not {zone!r}"
             ) from None
         hours = sorted({int(one) for one in time[1].split(",") if one != "*"})
-        return cls(tuple(hours), int(time[2]), tuple(day for day in DAYS if day in named), zone)
+        return cls(tuple(hours), int(time[2]), _parse_days(days) if days else (), zone)
 
     @property
     def _hours(self) -> str:
@@ -63,24 +57,13 @@ class Timetable:
         return f"{days} at {self._hours}:{self.minute:02d} {self.zone or ''}".strip()
 
 
-@dataclass(frozen=True)
-class Schedule:
-    name: str
-    scheduler: str
-    when: str
-    store: str
-
-    @property
-    def label(self) -> str:
-        """One line that is kept with the schedule, and by which it is found again."""
-        return LABEL + json.dumps(asdict(self))
-
-
-def labelled(lines: Iterable[str]) -> list[Schedule]:
-    """The schedules whose labels are among these lines."""
-    found = []
-    for line in lines:
-        if (label := line.removeprefix("# ")).startswith(LABEL):
-            with suppress(ValueError, TypeError):  # someone's own comment
-                found.append(Schedule(**json.loads(label.removeprefix(LABEL))))
-    return found
+def _parse_days(days: str) -> tuple[str, ...]:
+    """In the order of the week. A range may pass its end, as fri-mon does."""
+    named = set()
+    for span in days.lower().replace(" ", "").split(","):
+        ends = span.split("-", 1)
+        if not set(ends) <= set(DAYS):
+            raise UsageError(f"--days takes days such as mon,thu or mon-fri, not {days!r}")
+        week = (DAYS * 2)[DAYS.index(ends[0]) :]
+        named |= set(week[: week.index(ends[-1]) + 1])
+    return tuple(day for day in DAYS if day in named)
