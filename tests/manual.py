@@ -41,7 +41,8 @@ def examples(page):
             found += [Example("sh", line) for line in joined.splitlines() if line]
         elif language == "console":
             before, *commands = re.split(r"^\$ ", joined, flags=re.M)
-            assert not before, f"{page.name} shows output without its command: {before}"
+            if before:  # the output of the block above
+                found[-1] = found[-1]._replace(shown=before)
             found += [Example("sh", *command.split("\n", 1)) for command in commands]
     return found
 

@@ -27,7 +27,7 @@ from tests.cluster.conftest import apart, few_libraries  # noqa: F401
 from tests.manual import CONFS, PAGES, blocks, examples, first_untrue_line
 from tests.schedulers.conftest import home  # noqa: F401
 from tests.support import ROOT
-from webmill.cli.main import app
+from webmill.cli.main import build_app
 from webmill.cluster.launch import STATUS
 from webmill.cluster.target import State
 from webmill.engine.runners.settings import SparkSettings
@@ -192,7 +192,7 @@ class Reader:
                 *words, _, file = words
                 output = stack.enter_context(Path(file).open("w"))
             with redirect_stdout(output), redirect_stderr(printed):
-                status = app(words, prog_name="webmill", standalone_mode=False)
+                status = build_app()(words, prog_name="webmill", standalone_mode=False)
             printed.seek(0)
             text = printed.read()
         assert not status, text
