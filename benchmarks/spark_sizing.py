@@ -40,7 +40,7 @@ def main(sites: list[str]) -> None:
         pages, links = collection.tables["pages"], collection.tables["links"]
         stored: Counter[str] = Counter()
         for table in collection.overview().tables:
-            stored[table.job] += table.size
+            stored[table.job or ""] += table.bytes
 
     print(f"{pages:,} pages, with {links / pages:.0f} links each.\n\n{HEADER}")
     for job in seconds:

@@ -192,7 +192,7 @@ class Reader:
                 *words, _, file = words
                 output = stack.enter_context(Path(file).open("w"))
             with redirect_stdout(output), redirect_stderr(printed):
-                status = build_app()(words, prog_name="webmill", standalone_mode=False)
+                status = build_app(words[0])(words, prog_name="webmill", standalone_mode=False)
             printed.seek(0)
             text = printed.read()
         assert not status, text

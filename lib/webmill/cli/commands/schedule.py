@@ -1,14 +1,13 @@
 """webmill schedule"""
 
-import sys
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from typing import Annotated
 
 from typer import Argument, Option
 
 import webmill
 from webmill.cli import options
-from webmill.cli.text import one_line, print_json
+from webmill.cli.text import print_json, print_line, say
 from webmill.errors import UsageError
 
 
@@ -68,12 +67,12 @@ def schedule(
             webmill.schedules(scheduler) if lists else webmill.unschedule(store, name, scheduler)
         )
         if not found:
-            print(f"There is no schedule in {scheduler or 'cron or systemd'}.", file=sys.stderr)
+            say(f"There is no schedule in {scheduler or 'cron or systemd'}.")
         for one in found:
             if as_json:
-                print_json(asdict(one))
+                print_json(one)
             else:
-                print(("Removed " if remove else "") + one_line("  ".join(astuple(one))))
+                print_line(("Removed " if remove else "") + "  ".join(astuple(one)))
         return
     text = webmill.schedule(
         sources or (),

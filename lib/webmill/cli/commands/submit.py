@@ -1,6 +1,5 @@
 """webmill submit"""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
@@ -55,6 +54,6 @@ def submit(
         watcher=Progress(),
     )
     if as_json:
-        print_json(asdict(report))
+        print_json(report)
     elif dry_run:
         print(report.request, end="")
