@@ -35,7 +35,7 @@ def main(sites: list[str]) -> None:
         webmill.run(seeds[WARM_UP], folder / "warm", settings=SETTINGS)  # compiles the kernels
         with metered() as (seconds, shuffled):
             chosen = [seeds[name] for name in sites]
-            webmill.run(chosen, folder / "store", settings=SETTINGS, workers=1)
+            report = webmill.run(chosen, folder / "store", settings=SETTINGS, workers=1)
         collection = webmill.open(folder / "store")
         pages, links = collection.tables["pages"], collection.tables["links"]
         stored: Counter[str] = Counter()
@@ -43,7 +43,7 @@ def main(sites: list[str]) -> None:
             stored[table.job or ""] += table.bytes
 
     print(f"{pages:,} pages, with {links / pages:.0f} links each.\n\n{HEADER}")
-    for job in seconds:
+    for job in (one.job for one in report.jobs):
         if stored[job] >= pages or seconds[job] >= pages * 1e-5:  # else it had nothing to do
             print(row(f"`{job}`", seconds[job] / pages, stored[job] / pages))
     print(row("all", seconds.total() / pages, stored.total() / pages))
@@ -77,7 +77,7 @@ def workers_seconds() -> float:
 
 def row(name: str, seconds: float, size: float) -> str:
     """Of one page's seconds and bytes."""
-    cells = [name, f"{1000 * seconds:.2f}", rounded(size, 3)]
+    cells = [name, f"{1000 * seconds:.2f}", rounded(round(size), 3)]
     for pages in (1e8, 1e9):
         gigabytes = size * pages / 1e9
         room = f"{rounded(gigabytes)} GB" if gigabytes < 995 else f"{rounded(gigabytes / 1000)} TB"
