@@ -42,18 +42,20 @@ def list_sources(sources: pa.Table, task: Task) -> None:
                 raise
             task.count(f"_unlisted {location}\0{error}")
         else:
-            emit_pieces(without_logs(pieces, task.settings(LogSettings), task.skip), task)
+            pieces = without_logs(pieces, task.settings(LogSettings), task.skip)
+            emit_parts([pieces] if task.params["compares"] else in_tasks(pieces, settings), task)
 
 
 def keep_changed(pieces: pa.Table, task: Task) -> None:
     changed = pieces.filter(~pass_on_known(pieces["origin"], task)).sort_by("origin")
-    emit_pieces((Piece(**row) for row in changed.to_pylist()), task)
+    kept = (Piece(**row) for row in changed.to_pylist())
+    emit_parts(in_tasks(kept, task.settings(ReadSettings)), task)
 
 
-def emit_pieces(pieces: Iterable[Piece], task: Task) -> None:
-    """Write parts of about equal work, each of which becomes one task."""
-    for ours in filter(None, in_tasks(pieces, task.settings(ReadSettings))):
-        task.emit(PIECES, dict(zip(Piece._fields, map(list, zip(*ours, strict=True)), strict=True)))
+def emit_parts(parts: Iterable[list[Piece]], task: Task) -> None:
+    """Each part becomes one task of the step that reads."""
+    for part in filter(None, parts):
+        task.emit(PIECES, dict(zip(Piece._fields, map(list, zip(*part, strict=True)), strict=True)))
 
 
 def recall(earlier: pa.Table, task: Task) -> pa.Table:
@@ -73,15 +75,16 @@ def read_pieces(pieces: pa.Table, task: Task, select: Select = None) -> None:
             else:
                 yield reader.parse(batch)
 
-    emit(documents(), task, select)
+    emit_documents(documents(), task, select)
 
 
 def parse_batches(batches: pa.Table, task: Task, select: Select = None) -> None:
     reader = Reader(task.settings(ReadSettings), task.skip)
-    emit((reader.parse(Unparsed.from_row(row)) for row in batches.to_pylist()), task, select)
+    documents = (reader.parse(Unparsed.from_row(row)) for row in batches.to_pylist())
+    emit_documents(documents, task, select)
 
 
-def emit(tables: Iterable[pa.Table], task: Task, select: Select) -> None:
+def emit_documents(tables: Iterable[pa.Table], task: Task, select: Select) -> None:
     """Many small files share a part."""
     waiting, size, part_bytes = [], 0, task.settings(ReadSettings).task_bytes // 2
     for documents in map(select, tables) if select else tables:
@@ -129,13 +132,14 @@ def plan(run: Run) -> Plan:
 
         code = f"{code} {(yield from select.prepare(run))}"
         read, parse = select.READ, select.PARSE
-    listed = yield LIST.using(code=code)
+    compares = run.rows(EARLIER_ORIGINS) > 0
+    listed = yield LIST.using(code=code, compares=compares)
     unlisted = dict(pair.split("\0") for pair in named("_unlisted", listed))
     if unlisted and not refresh.accept_changes:
         for error in unlisted.values():
             run.alert(f"{error}. {HELD}")
         yield RECALL.using(locations=list(unlisted))
-    if run.rows(EARLIER_ORIGINS):
+    if compares:
         partitions = run.partitions_for(EARLIER_ORIGINS, PIECES)
         yield PLACE_ORIGINS.using(partitions)
         yield COMPARE.using(partitions)
