@@ -8,6 +8,7 @@ from webmill.html import elements, walk
 from webmill.html.attributes import new_memo
 from webmill.html.boxes import BOX
 from webmill.html.errors import TANGLED, UnreadableError
+from webmill.html.notes import MAX_VALUE_BYTES
 from webmill.html.tree import MAX_DEPTH, TreeBuilder
 from webmill.kernel import Array
 from webmill.section import KB, MB
@@ -73,7 +74,7 @@ def is_link(notes: Array) -> Array:
 
 
 def refuse_excess_links(page: Extract, url: str) -> None:
-    if len(page.notes) // NOTE.itemsize * (len(url) + walk.MAX_VALUE_BYTES) <= MAX_BASE_BYTES:
+    if len(page.notes) // NOTE.itemsize * (len(url) + MAX_VALUE_BYTES) <= MAX_BASE_BYTES:
         return
     notes = np.frombuffer(page.notes, NOTE)
     count, bases = is_link(notes).sum(), notes[notes[:, walk.KIND] == elements.BASE]

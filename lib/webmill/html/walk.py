@@ -1,18 +1,16 @@
 """Walk a parsed page once, collecting its visible text, its blocks, its notes and its boxes."""
 
 from webmill.html import elements as element
-from webmill.html.attributes import attribute, key, key_of, read_attributes
+from webmill.html.attributes import attribute, key, read_attributes
 from webmill.html.boxes import NO_BOX, close_boxes, open_box
 from webmill.html.lexbor import first_child, next_sibling, parent, tag_of, text_of
+from webmill.html.notes import append_value, is_permalink, note_of
 from webmill.kernel import Array, inline, kernel, load_byte, signed, unsigned
 from webmill.text.fields import Field
 
-SPACE, NEWLINE, HASH = b" \n#"
+SPACE, NEWLINE = b" \n"
 MAIN, HEADING, TEMPLATE = int(Field.MAIN), int(Field.HEADING), int(Field.TEMPLATE)
-HREF, SRC, LANG, CONTENT = map(key, ["href", "src", "lang", "content"])
-ALT, DATETIME = key("alt"), key("datetime")
-PERMALINK_SIGNS = tuple(map(key, "¶§#"))
-MAX_VALUE_BYTES = 8192  # servers refuse a longer address
+ALT = key("alt")
 OVERFLOW = -1
 _OVERFLOWN = OVERFLOW, 0, 0, 0, 0
 
@@ -60,10 +58,8 @@ def walk(
                 size = _end_line(text, size)
                 if line == box != NO_BOX and boxes[box]["size"] < size:
                     # The text so far moves to a leaf of its own.
-                    hints, start = (
-                        boxes[box]["hints"] & element.INHERITED,
-                        signed(boxes[box]["size"]),
-                    )
+                    hints = boxes[box]["hints"] & element.INHERITED
+                    start = signed(boxes[box]["size"])
                     open_box(boxes, box_count, box, loose, unnamed, hints, start)
                     boxes[box_count]["linked"], boxes[box]["linked"] = boxes[box]["linked"], 0
                     box_count += 1
@@ -71,17 +67,17 @@ def walk(
                 name *= traits & element.WHOLE_PAGE == 0
                 open_box(boxes, box_count, box, tag, name, traits, size)
                 box, line, box_count = box_count, box_count, box_count + 1
-            kind, value = _note(node, element.NOTES[tag], traits)
+            kind, value = note_of(node, element.NOTES[tag], traits)
             if kind:
                 if value_size + value[1] > values.size:
                     return _OVERFLOWN
                 note, note_count = note_count, note_count + 1
                 notes[note, KIND], notes[note, VALUE_START] = kind, value_size
-                value_size = _append_value(value, kind, values, value_size)
+                value_size = append_value(value, kind, values, value_size)
                 notes[note, VALUE_END], notes[note, LABEL_START] = value_size, size
             if tag == element.IMAGE:
                 shown = attribute(node, ALT)
-            if not (traits & element.UNSEEN or (kind == element.LINK and _is_permalink(node))):
+            if not (traits & element.UNSEEN or (kind == element.LINK and is_permalink(node))):
                 following = first_child(node)
         if shown[1] > 0:
             if size + shown[1] >= text.size:  # a line's end must always fit too
@@ -135,42 +131,6 @@ def _field(traits: int) -> int:
 
 
 @inline
-def _note(node: int, kind: int, traits: int) -> tuple[int, tuple[int, int]]:
-    """The kind and value of what an element has to tell. The kind is 0 if it has nothing."""
-    if not kind or (kind == element.TITLE and traits & element.DRAWING):
-        return 0, (0, 0)
-    if kind == element.SCRIPT and not traits & element.IS_LINKED_DATA:
-        return 0 if traits & element.IS_DATA else kind, (0, 0)
-    if kind == element.TITLE or kind == element.SCRIPT:
-        kind, child = element.LINKED_DATA if kind == element.SCRIPT else kind, first_child(node)
-        return kind, text_of(child) if child and tag_of(child) == element.TEXT_NODE else (0, 0)
-    name, wanted = SRC if kind == element.FRAME else HREF, not traits & element.NOFOLLOW
-    if kind == element.LANGUAGE:
-        name, wanted = LANG, True
-    elif kind == element.TIME:
-        name, wanted = DATETIME, not traits & element.TEMPLATE
-    elif kind == element.ROBOTS and traits & element.IS_DATE:
-        name, kind = CONTENT, element.DATE
-    elif kind == element.CANONICAL:
-        wanted = traits & element.IS_CANONICAL != 0
-    elif kind == element.ROBOTS:
-        name, wanted = CONTENT, traits & (element.IS_ROBOTS | element.IS_REFRESH) != 0
-        kind = element.REFRESH if traits & element.IS_REFRESH else kind
-    value = attribute(node, name)
-    return kind if wanted and 0 <= value[1] <= MAX_VALUE_BYTES else 0, value
-
-
-@inline
-def _is_permalink(link: int) -> bool:
-    """Whether a link is only the sign that a manual puts beside each heading."""
-    child = first_child(link)
-    if not child or next_sibling(child) or tag_of(child) != element.TEXT_NODE:
-        return False
-    label = text_of(child)
-    return label[1] <= 2 and key_of(label) in PERMALINK_SIGNS
-
-
-@inline
 def _append_text(string: tuple[int, int], traits: int, text: Array, size: int) -> int:
     """Copy text, showing each run of white space as one space, as a browser does."""
     after_space = size == 0 or text[size - 1] <= SPACE
@@ -199,13 +159,3 @@ def _continue_block(blocks: Array, count: int, start: int, field: int) -> int:
         return count
     blocks[max(count - 1, 0), END], blocks[count, FIELD] = start, field
     return count + 1
-
-
-@inline
-def _append_value(string: tuple[int, int], kind: int, values: Array, size: int) -> int:
-    for at in range(string[0], string[0] + string[1]):
-        if kind <= element.FRAME and load_byte(at) == HASH:  # most links differ only after it
-            break
-        values[unsigned(size)] = load_byte(at)
-        size += 1
-    return size
