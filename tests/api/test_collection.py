@@ -115,7 +115,7 @@ def test_why_knows_of_files_that_were_left_out(tmp_path, in_process):
     (notes := tmp_path / "notes").mkdir()
     for name, content in {"a.txt": b"rye", "b.txt": b"oats", "c.png": b"\x89PNG\0"}.items():
         (notes / name).write_bytes(content)
-    webmill.run(notes, tmp_path / "store", only="pages", settings={"pages.forget": ["b.*"]})
+    webmill.run(notes, tmp_path / "store", only="pages", settings={"pages.forget": "b.*"})
     collection = webmill.open(tmp_path / "store")
     stories = [collection.why(name) for name in ("a.txt", "b.txt", "c.png", "'\0\udc80")]
     assert [story.state for story in stories] == ["read", "skipped", "skipped", "unknown"]

@@ -92,6 +92,7 @@ def test_opensearch_leads_to_hits_and_suggestions(client):
 
 def test_a_store_that_lacks_tables_names_the_commands_that_build_them(notes):
     with running(app_of(notes("a lone heron"))) as client:
+        assert "Catalogue" not in client.get("/").text
         client.headers.update(BEARER)
         assert "<mark>heron</mark>" in client.get("/search?q=heron").text
         for path in "/page?id=note.txt", "/pipeline", "/crawl", "/tables", "/suggestions.json?q=a":

@@ -53,9 +53,6 @@ class Suggester:
         self._searcher, self._filters = searcher, searcher.filters
         self._keywords, self.weights = PageKeywords(searcher.index), WordWeights(searcher)
 
-    def decode_ahead(self) -> None:
-        """Nothing is left to prepare."""
-
     def ask(self, query: str, k: int, category: str | None) -> Asked:
         if not 1 <= k <= MAX_SUGGESTIONS:
             raise UsageError(f"k must be from 1 to {MAX_SUGGESTIONS}, not {k}")

@@ -37,6 +37,7 @@ def page(request: Request, name: str, /, **values: Any) -> HTMLResponse:
     shared = {
         "site_title": request.app.state.options.title,
         "has_token": request.state.has_token,
+        "has_catalogue": bool(request.state.collection.tables.get("taxonomy")),
         "root": "../" * (path.count("/") - 1),
         "here": path.removeprefix("/"),
         "is_report": False,

@@ -14,6 +14,7 @@ from webmill.errors import UsageError
 
 if TYPE_CHECKING:
     from webmill.api.collection import Collection
+    from webmill.assist.keywords_results import Suggestions
 
 
 def suggest(
@@ -50,8 +51,8 @@ def suggest(
     collection = webmill.open(store, conf=conf, settings=options.parse_settings(assignments))
     query = " ".join(words)
     if complete:
-        found = collection.complete(query, k)
-        rows = {"completion": [{"query": text, "pages": pages} for text, pages in found]}
+        ways = collection.complete(query, k)
+        rows = {"completion": [{"query": text, "pages": pages} for text, pages in ways]}
     elif compares:
         other = webmill.open(against) if against is not None else None
         contrasts = collection.compare_rules(
@@ -62,16 +63,15 @@ def suggest(
         better = collection.spelling(query)
         rows = {"spelling": _with_hits(collection, [{"query": better}] if better else [], category)}
         if not spelling:
-            rows |= _keywords(collection, query, k, category, roc)
+            found = collection.suggest(query, k, category=category)
+            if not as_json:
+                say(counted(found.hits, "hit"))
+            rows |= _keywords(found, roc)
             rows |= _from_logs(collection, query, k, category)
     print_suggestions(rows, as_json)
 
 
-def _keywords(
-    collection: "Collection", query: str, k: int, category: str | None, roc: bool
-) -> dict[str, list[Row]]:
-    found = collection.suggest(query, k, category=category)
-    say(counted(found.hits, "hit"))
+def _keywords(found: "Suggestions", roc: bool) -> dict[str, list[Row]]:
     thresholds = [
         asdict(point) | {"best": point == found.best_threshold} for point in found.thresholds
     ]
