@@ -12,7 +12,7 @@ import numpy as np
 
 import webmill
 from benchmarks import corpus, queries
-from benchmarks.measure import race, webmill_run
+from benchmarks.measure import WEBMILL, race, webmill_run
 from benchmarks.peers.bm25 import Bm25s, Pisa, build_indexes
 from benchmarks.peers.tantivy_searcher import Tantivy, build_index
 from benchmarks.report import Row, check, versioned
@@ -105,7 +105,7 @@ def one_at_a_time(
 
 def new_processes(name: str, store: Path, pool: list[str]) -> Iterator[Row]:
     """The median time and the greatest memory. The first process compiles, and is not counted."""
-    command = [sys.executable, "-c", MEASURED, Path(sys.executable).with_name("webmill"), "search"]
+    command = [sys.executable, "-c", MEASURED, WEBMILL, "search"]
     outputs = [
         subprocess.check_output([*command, "-s", store, query]) for query in [pool[-1], *pool]
     ]

@@ -28,7 +28,7 @@ def measure(store: Path) -> Iterator[Row]:
     collection.search("socket")  # opens the index
     start = perf_counter()
     collection.suggest("socket")
-    note(f"  the first suggestion, which decodes the keywords: {perf_counter() - start:.2f} s")
+    note(f"  the first suggestion, which reads the keywords: {perf_counter() - start:.2f} s")
     draw = random.Random(0)
     titles = draw.sample(collection.table("pages")["title"].to_pylist(), QUERIES)
     keywords = draw.sample(collection.table("keywords")["words"].to_pylist(), QUERIES)

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
 from webmill.assist.keygraph import key_values, keygraph
 
@@ -49,8 +48,10 @@ def naive(sentences):
 
 def test_a_rare_term_that_joins_two_foundations_has_the_highest_key():
     sentences = ["ab", "ab", "abx", "cd", "cd", "cdx"]
-    counts = sparse.csr_array([[s.count(term) for s in sentences] for term in "abcdx"])
-    assert key_values(counts, [[0, 1], [2, 3]]) == pytest.approx([0.375] * 4 + [0.4375])
+    tokens = [("abcdx".index(term), n) for n, sentence in enumerate(sentences) for term in sentence]
+    assert key_values(*np.array(tokens).T, [[0, 1], [2, 3]]) == pytest.approx(
+        [0.375] * 4 + [0.4375]
+    )
 
 
 @settings(max_examples=40)

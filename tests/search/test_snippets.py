@@ -68,9 +68,9 @@ def test_a_snippet_is_a_short_piece_of_its_own_text(texts):
         assert bool(highlights) == bool(re.search(r"灯塔|(?<![a-zñ])mills?(?![a-zñ])", text, re.I))
 
 
-@given(st.integers(0, 200), st.sampled_from([" ", "\n", "(", "x.", "é "]))
+@given(st.integers(4000, 4100), st.sampled_from([" ", "\n", "(", "x.", "é "]))
 def test_a_word_is_found_wherever_it_lies_with_the_minor_word_before_it(shift, before):
-    text = f"{FILLER[:shift]} {before}the C Mill {FILLER}"
+    text = f"{(FILLER * 6)[:shift]} {before}the C Mill {FILLER}"
     assert "[the] [C] [Mill] " in shown(text, the=0.001, c=0.001, mill=1)
     assert "[C] Mill " in shown(text, c=1)
 

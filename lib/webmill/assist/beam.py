@@ -19,6 +19,10 @@ class Node(NamedTuple):
     """The terms that the goal or a page needs, and that no page before it teaches."""
 
     @property
+    def heaviest(self) -> list[str]:
+        return sorted(self.open, key=lambda term: (-self.open[term], term))
+
+    @property
     def order(self) -> tuple[float, tuple[int, ...]]:
         cost = sum(self.open.values()) + WORD_COST * len(self.open) + PAGE_COST * len(self.pages)
         return round(cost, 9), self.pages

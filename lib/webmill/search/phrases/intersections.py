@@ -7,7 +7,7 @@ another, and found_ends with where those of each phrase end.
 
 from webmill.kernel import Array, inline, kernel, signed, trailing_zeros, unsigned
 from webmill.search.phrases.layout import stretch_at
-from webmill.search.vectors import FEW, MANY, shared_values
+from webmill.search.phrases.vectors import FEW, MANY, shared_values
 
 STRIDE = 16  # positions that are compared at once, by vector instructions
 MERGED_RATIO = 48  # a list that is longer than the other by more is galloped through

@@ -38,7 +38,7 @@ def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str)
     weighed = np.array([*weights.values()], float) + 1e-9
     is_major = weighed >= MINOR_SHARE * weighed.max(initial=0)
     data = np.frombuffer(joined, np.uint8)
-    matches, words = _matches(data, bounds, list(weights), is_major, stemmer)
+    matches, words = _matches(data, bounds, list(weights), stemmer)
     best = best_passages(matches, words, weighed, PASSAGE_BYTES - 2 * CONTEXT_BYTES, len(texts))
 
     tokens, is_beside = matches[:, TOKEN], np.zeros(len(words) + 1, bool)
@@ -58,15 +58,12 @@ def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str)
     ]
 
 
-def _matches(
-    data: Array, bounds: Array, words: list[str], is_major: Array, stemmer: str
-) -> tuple[Array, Array]:
+def _matches(data: Array, bounds: Array, words: list[str], stemmer: str) -> tuple[Array, Array]:
     """The rows of the candidates that are words of the query, and the number of each one's word."""
     bare = [word.removesuffix("*") for word in words]
     folded, stems = terms_of(bare, "none"), terms_of(bare, stemmer)
-    leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2)
-    leads, masks = leads[np.argsort(~is_major)].T.copy()
-    candidates = find_candidates(data, bounds, leads, masks, int(np.count_nonzero(is_major)))
+    leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2).T.copy()
+    candidates = find_candidates(data, bounds, *leads)
     spellings, spelling = Spellings(data), np.empty(len(candidates), np.int32)
     spellings.number(candidates[:, : END + 1].copy(), spelling)
     written = spellings.strings().to_pylist()

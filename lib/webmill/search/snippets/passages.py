@@ -2,24 +2,13 @@
 
 import numpy as np
 
-from webmill.kernel import (
-    Array,
-    bytes_between,
-    grown,
-    inline,
-    kernel,
-    load_up_to,
-    signed,
-    trailing_zeros,
-)
-from webmill.search.vectors import three_bytes
+from webmill.kernel import Array, grown, inline, kernel, load_up_to, signed, unsigned
 from webmill.text.characters import character_classes
 from webmill.text.runs import SPARE_ROWS
 from webmill.text.spellings import HIGH_BITS, LOW_BYTES
 from webmill.text.words import find_words
 
 CHUNK = 4096  # its words' extents stay in the processor's cache
-BEFORE, AFTER = 24, 96  # the bytes around a major word in which minor ones are looked for
 SPACE = ord(" ")
 LOWER_CASE = np.uint64(0x2020202020202020)
 LEAD_BYTES = 8
@@ -28,17 +17,15 @@ LEAD_BYTES = 8
 START, END, TOKEN, TEXT = range(4)
 
 
-def find_candidates(data: Array, bounds: Array, leads: Array, masks: Array, majors: int) -> Array:
-    """Find the words that begin with one of the leads under its mask, or have other than ASCII.
+def find_candidates(data: Array, bounds: Array, leads: Array, masks: Array) -> Array:
+    """Find the words that begin with one of the leads under its mask, or with other than ASCII.
 
-    Only these few need to be folded and stemmed, and each gets a row. The first so many leads are
-    major, and text that is far from all of those is not even cut into words.
+    Only these few need to be folded and stemmed. Returns a row for each.
     """
-    room = np.empty((2 * CHUNK + SPARE_ROWS, 2), np.int64), np.empty(2, int), np.empty(1, int)
-    found = np.empty(CHUNK, np.int64)
-    return _find(data, bounds, character_classes(), leads, masks, majors, *room, found).reshape(
-        -1, 4
-    )
+    extents, sifted = np.empty((2 * CHUNK + SPARE_ROWS, 2), int), np.empty(2 * CHUNK + 1, int)
+    room = extents, sifted, np.empty(2, int), np.empty(1, int), np.zeros((2, 256), np.uint64)
+    found = _find(data, bounds, character_classes(), leads, masks, room, np.empty(CHUNK, int))
+    return found.reshape(-1, 4)
 
 
 @kernel
@@ -48,66 +35,67 @@ def _find(
     classes: Array,
     leads: Array,
     masks: Array,
-    majors: int,
-    extents: Array,
-    chunk: Array,
-    counts: Array,
+    room: tuple[Array, ...],
     found: Array,
 ) -> Array:
+    extents, sifted, chunk, counts, sieve = room
+    _fill_sieve(leads, sieve)
     address, count, token = signed(data.ctypes.data), 0, 0
     for text in range(bounds.size - 1):
-        done, high, size = bounds[text], bounds[text + 1], AFTER
-        while done < high:
-            hit = _next_major(data, done, high, leads[:majors], masks)
-            if hit >= high:
-                break
-            start = max(hit - BEFORE, done)
-            while start > done and data[start - 1] > SPACE:
-                start -= 1
-            # Where hits are dense, longer chunks spare calls.
-            size = min(2 * size, CHUNK) if start == done else AFTER
-            token += start > done
-            done = _chunk_end(data, min(hit + size, start + CHUNK), start + 2 * CHUNK - 4, high)
-            chunk[0], chunk[1] = start, done
+        chunk[1] = bounds[text]
+        while chunk[1] < bounds[text + 1]:
+            chunk[0], chunk[1] = chunk[1], _chunk_end(data, chunk[1], bounds[text + 1])
             words = find_words(data, chunk, classes, False, extents, counts)
             if count + 4 * words > found.size:
                 found = grown(found, count + 4 * words)
-            for word in range(words):
-                first, end = extents[word, 0], extents[word, 1]
-                head = load_up_to(address + first, address + data.size) | LOWER_CASE
-                if _may_match(head & LOW_BYTES[min(end - first, LEAD_BYTES)], leads, masks):
-                    found[count + START], found[count + END] = first, end
-                    found[count + TOKEN], found[count + TEXT] = token + word, text
+            for n in range(_sift(data, extents, words, sieve, sifted)):
+                start, end = extents[sifted[n], 0], extents[sifted[n], 1]
+                head = load_up_to(address + start, address + data.size) | LOWER_CASE
+                if _may_match(head & LOW_BYTES[min(end - start, LEAD_BYTES)], leads, masks):
+                    found[count + START], found[count + END] = start, end
+                    found[count + TOKEN], found[count + TEXT] = token + sifted[n], text
                     count += 4
             token += words
     return found[:count]
 
 
 @inline
-def _next_major(data: Array, at: int, high: int, leads: Array, masks: Array) -> int:
-    """The next byte that is not ASCII or may begin a lead. The data's last few all count."""
-    while at < high and at + 66 <= data.size:
-        address, begins = signed(data.ctypes.data) + at, np.uint64(0)
-        for n in range(leads.size):
-            ignored = LOWER_CASE | ~(masks[n] if leads[n] >> np.uint64(8) else LOW_BYTES[1])
-            begins |= three_bytes(address, leads[n] | ignored, ignored)
-        begins &= ~(bytes_between(address, ord("a"), ord("z")) << np.uint64(1))
-        begins |= bytes_between(address, 128, 255)
-        if begins:
-            return at + signed(trailing_zeros(begins))
-        at += 64
-    return at
+def _fill_sieve(leads: Array, sieve: Array) -> None:
+    """A word may match only if sieve[0, its first byte] and sieve[1, the next] share a bit."""
+    for n in range(leads.size):
+        first, second, bit = (
+            signed(leads[n]) & 0xFF,
+            signed(leads[n]) >> 8 & 0xFF,
+            unsigned(1 << n % 63),
+        )
+        for byte in range(256):
+            is_wide = byte > 127
+            sieve[0, byte] |= bit * unsigned(is_wide | (byte | 0x20 == first))
+            sieve[1, byte] |= bit * unsigned(is_wide | (byte | 0x20 == second) | (second == 0))
+            sieve[0, byte] |= unsigned(is_wide) << unsigned(63)
+            sieve[1, byte] |= unsigned(1) << unsigned(63)
 
 
 @inline
-def _chunk_end(data: Array, least: int, most: int, high: int) -> int:
+def _sift(data: Array, extents: Array, words: int, sieve: Array, sifted: Array) -> int:
+    """Note the words that pass, with no branch for a processor to mispredict."""
+    count, last = 0, unsigned(data.size - 1)
+    for word in range(words):
+        start = unsigned(extents[unsigned(word), 0])
+        sifted[unsigned(count)] = word
+        count += sieve[0, data[start]] & sieve[1, data[min(start + unsigned(1), last)]] != 0
+    return count
+
+
+@inline
+def _chunk_end(data: Array, start: int, end: int) -> int:
     """At a space if there is one, and never inside a character."""
-    for at in range(least, min(most, high)):
+    for at in range(start + CHUNK, min(start + 2 * CHUNK - 4, end)):
         if data[at] <= SPACE:
             return at
-    at = min(most, high)
+    at = min(start + 2 * CHUNK - 4, end)
     for _ in range(3):
-        at += at < high and data[at] & 0xC0 == 0x80
+        at += at < end and data[at] & 0xC0 == 0x80
     return at
 
 

@@ -1,4 +1,4 @@
-"""Two vector operations that the phrases and the snippets spend most of their time in."""
+"""Compare two blocks of positions, each with each, by vector instructions."""
 
 from functools import reduce
 from typing import Any
@@ -21,21 +21,6 @@ def shared_values(builder: Any, few: Any, many: Any, distance: Any) -> Any:
     lanes = (builder.extract_element(ours, WORD(n)) for n in range(FEW))
     tests = [builder.icmp_unsigned("==", theirs, _each(builder, one, MANY)) for one in lanes]
     return builder.zext(builder.bitcast(reduce(builder.or_, tests), ir.IntType(MANY)), WORD)
-
-
-@operation("uint64")
-def three_bytes(builder: Any, address: Any, wanted: Any, ignored: Any) -> Any:
-    """A bit for each of 64 addresses: whether the three bytes there are the lowest that are wanted.
-
-    The ignored bits are set in them first.
-    """
-    byte, tests = ir.IntType(8), []
-    for n in range(3):
-        ours, fill = (builder.trunc(builder.lshr(w, WORD(8 * n)), byte) for w in (wanted, ignored))
-        text = _load(builder, builder.add(address, WORD(n)), byte, 64)
-        filled = builder.or_(text, _each(builder, fill, 64))
-        tests.append(builder.icmp_unsigned("==", filled, _each(builder, ours, 64)))
-    return builder.bitcast(reduce(builder.and_, tests), WORD)
 
 
 def _load(builder: Any, address: Any, element: Any, count: int) -> Any:
