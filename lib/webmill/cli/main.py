@@ -62,9 +62,3 @@ def _wants_the_usual_workers(words: list[str]) -> bool:
     """They are the slowest part of a start, and parsing the options takes a sixth of a second."""
     others = ("--runner", "--workers", "--help", "-h")
     return words[:1] in (["run"], ["job"]) and not any(word.startswith(others) for word in words)
-
-
-def __getattr__(name: str) -> "Typer":
-    if name != "app":
-        raise AttributeError(name)
-    return build_app()

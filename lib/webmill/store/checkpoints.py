@@ -10,7 +10,7 @@ from webmill.store.kept import NAMED_PART
 
 FOLDER = "runs/checkpoints"
 MAX_AGE_SECONDS = 12 * 3600  # the next night's run starts afresh
-STORED_PART = re.compile(r'\["(data/[^"]+)"(?:, ?\d+){3}, ?"([0-9a-f]{32})"\]')
+STORED_PART = re.compile(r'\["(data/[^"]+)"(?:, ?\d+){3}, ?"([0-9a-f]{32})"')
 
 
 class Checkpoints:

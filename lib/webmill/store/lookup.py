@@ -16,8 +16,8 @@ from webmill.table import Table
 class Lookup:
     """An open Parquet part that is read a row group at a time.
 
-    Parquet's checksums cover its pages but not its footer, so what the footer says is checked
-    against what is read. Otherwise a wrong key there would pass for a missing term.
+    No checksum covers the headers of Parquet's pages, so what is read is checked against what the
+    footer says.
     """
 
     def __init__(self, folder: Folder, table: Table, part: Part) -> None:

@@ -11,13 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from webmill.errors import WebmillError
+from webmill.section import KB
 from webmill.store.folder import Folder
 from webmill.table import BYTES, STRING, Table
 
 CODED_BATCH = 16_384  # values; at Parquet's 1,024, lists of short strings take a fifth longer
+USUAL_FOOTER_BYTES = 64 * KB
 RUN_NAME = re.compile(r"\d{8}T\d{6}[0-9a-f]{4}")
 STORED_NAME = re.compile(rf"data/[^/]+/({RUN_NAME.pattern})-\d{{5,}}-[0-9a-f]{{8}}\.parquet")
 
@@ -30,6 +32,8 @@ class Part(NamedTuple):
     """Bytes in memory, which is what tasks are planned by."""
     digest: str
     """A hash of the file; empty for a scratch part."""
+    footer: str = ""
+    """A hash of the file's footer, which Parquet's own checksums leave out."""
 
     @property
     def is_scratch(self) -> bool:
@@ -38,7 +42,7 @@ class Part(NamedTuple):
 
 def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.Table) -> Part:
     """Write rows under a name unique to this attempt. Only a snapshot makes the file count."""
-    stem, digest = f"{partition:05d}-{token_hex(4)}", ""
+    stem, digest, footer = f"{partition:05d}-{token_hex(4)}", "", ""
     if table.scratch:
         name = f"runs/{run}/{table.name}-{stem}.arrow"
         with folder.create(name) as file, pa.ipc.new_stream(file, rows.schema) as writer:
@@ -46,10 +50,10 @@ def write_part(folder: Folder, run: str, table: Table, partition: int, rows: pa.
     else:
         name = f"data/{table.name}/{run}-{stem}.parquet"
         content = _parquet(table, rows)
-        digest = xxh3_128_hexdigest(content)
+        digest, footer = xxh3_128_hexdigest(content), _hash_of_footer(pa.BufferReader(content))
         with folder.create(name) as file:
             file.write(content)
-    return Part(name, partition, len(rows), rows.nbytes, digest)
+    return Part(name, partition, len(rows), rows.nbytes, digest, footer)
 
 
 def run_of(name: str) -> str | None:
@@ -105,8 +109,11 @@ def read_schema(folder: Folder, part: Part) -> pa.Schema:
 
 
 def open_parquet(folder: Folder, part: Part, coded: list[str] | None = None) -> pq.ParquetFile:
+    file = folder.open(part.name)
+    if part.footer and _hash_of_footer(file) != part.footer:  # Arrow may abort on a damaged one
+        raise pa.ArrowInvalid("its footer is not what was written")
     return pq.ParquetFile(
-        folder.open(part.name),
+        file,
         read_dictionary=coded,
         pre_buffer=folder.is_remote,
         page_checksum_verification=True,
@@ -123,6 +130,17 @@ def reading(folder: Folder, part: Part) -> Iterator[None]:
         raise WebmillError(
             f"{folder.path(part.name)} is {fault}. Rebuild it with: webmill verify --repair"
         ) from error
+
+
+def _hash_of_footer(file: pa.NativeFile) -> str:
+    """A file ends with its footer, that one's size in four bytes, and four letters."""
+
+    def last(count: int) -> bytes:
+        return bytes(file.read_at(min(count, file.size()), max(file.size() - count, 0)))
+
+    tail = last(USUAL_FOOTER_BYTES)  # on S3, each read is a request
+    size = 8 + int.from_bytes(tail[-8:-4], "little")
+    return xxh3_64_hexdigest(tail[-size:] if size <= len(tail) else last(size))
 
 
 def _parquet(table: Table, rows: pa.Table) -> pa.Buffer:

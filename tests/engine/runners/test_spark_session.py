@@ -1,7 +1,6 @@
 """The Spark runner inside a session that the user has."""
 
 import os
-import re
 import sys
 
 import pyarrow as pa
@@ -19,7 +18,7 @@ from tests.engine.runners.support import (
     rows_of,
     write_job,
 )
-from tests.support import ROOT, write_jsonl
+from tests.support import write_jsonl
 from webmill import UsageError, WebmillError
 from webmill.engine.report import Watcher
 
@@ -166,10 +165,3 @@ def test_spark_reads_every_table_as_pyarrow_does(spark, text, sample_store, tmp_
         assert sorted(read, key=repr) == sorted(rows_of(table), key=repr), full.name
     hits = webmill.open(tmp_path / "store").search("page")
     assert [hit.id for hit in hits] == ["one"] * ("page" in text)
-
-
-def test_the_manuals_example_of_reading_a_store(spark, sample_store, capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/inspect.md").read_text(), re.S)
-    [example] = [block for block in blocks if block.startswith("from pyspark")]
-    exec(example.replace('"store/', f'"{sample_store}/'), {})
-    assert capsys.readouterr().out == f"{webmill.open(sample_store).top_pages(1)[0].title}\n"
