@@ -34,6 +34,16 @@ def test_a_list_of_seeds_counts_as_each_snapshot_saw_it(tmp_path):
     assert pages_kept(store) == [1, 1, 1, 2]
 
 
+def test_removing_a_source_keeps_the_pages_of_a_list_that_is_gone(tmp_path):
+    (note := tmp_path / "note.txt").write_text("oats")
+    with Site({"/": page("rye")}) as site:
+        (seeds := tmp_path / "seeds.txt").write_text(site.url())
+        crawl([seeds, note], tmp_path / "store")
+    seeds.unlink()
+    webmill.remove_source(note, tmp_path / "store")
+    assert webmill.open(tmp_path / "store").table("pages")["id"].to_pylist() == [site.url()]
+
+
 def test_other_pages_go_only_with_consent(tmp_path):
     with Site({"/": page("rye")}) as new, Site({"/": redirect(new.url())}) as old:
         crawl(old.url(), tmp_path)
