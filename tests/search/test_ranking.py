@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import webmill
 from tests.search import naive
 from tests.search.stores import collection_of, store_of
-from webmill.search import row_groups
+from webmill.search import postings, row_groups
 from webmill.search.models import MODELS
 from webmill.search.phrases import occurrences
 from webmill.search.scoring import impacts
@@ -116,6 +116,23 @@ def test_shortcuts_rank_as_the_planner_does(collection, run, model):
         assert scores(collection, query, model=model) == scores(
             collection, f"({query})", model=model
         )
+
+
+def test_terms_are_found_across_row_groups_and_runs(monkeypatch):
+    """Enough terms for many row groups, asked for a few at a time and so in any order."""
+    texts = {str(n): " ".join(f"w{n}x{i}z" for i in range(4000)) + " all" for n in range(6)}
+    monkeypatch.setattr(postings, "DECODED_AT_ONCE", 5)
+    monkeypatch.setattr(postings, "FOUND_AT_ONCE", 7)
+    many = collection_of(texts, only=["index"], index__segment_bytes=120_000)
+    asked = [(n, i) for i in range(0, 4000, 97) for n in range(6)]
+    for queries in (
+        [f"w{n}x{i}z w{n}x{i}zz 0 zzz" for n, i in asked],
+        [f'"w{n}x{i}z w{n}x{i + 1}z"' for n, i in asked],
+    ):
+        for first in range(0, len(asked), 50):
+            hits = many.search_many(queries[first : first + 50])["id"].to_pylist()
+            assert hits == [str(n) for n, _ in asked[first : first + 50]]
+    assert [many.search(query).total for query in ("all", "w*", "w3x1*")] == [6, 6, 1]
 
 
 def test_what_is_in_memory_changes_no_hit(collection, monkeypatch):

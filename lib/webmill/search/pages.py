@@ -1,6 +1,7 @@
 """Read what hits show of their pages, and the columns that filters look at."""
 
 from bisect import bisect_right
+from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from threading import Lock
@@ -28,7 +29,7 @@ class Pages:
         """The number of each segment's first page, and then the number of pages."""
         self._firsts: list[int] = self.firsts.tolist()
         self._lookups: dict[int, Lookup] = {}
-        self._cached: dict[tuple[int, int, str], pa.Array] = {}  # the last used comes last
+        self._cached = OrderedDict[tuple[int, int, str], pa.Array]()  # the last used comes last
         self._cached_bytes, self._lock = 0, Lock()
         self._headings: dict[int, tuple[pa.Array, pa.Array]] = {}
         self._asked = [0] * len(segments)
@@ -66,7 +67,7 @@ class Pages:
                 values = whole(lookup.read([group], [column])[column])
                 self._cached_bytes += values.get_total_buffer_size()
                 while self._cached and self._cached_bytes > MAX_CACHED_BYTES:
-                    oldest = self._cached.pop(next(iter(self._cached)))
+                    _, oldest = self._cached.popitem(last=False)
                     self._cached_bytes -= oldest.get_total_buffer_size()
             self._cached[key] = values
         return values, row

@@ -45,6 +45,8 @@ class PostingsReader:
         self._first_pages = firsts[segments].astype(np.uint32)
         self._page_counts = np.diff(firsts)[segments]
         self._text_parts = len(self._tables[0].lookups)
+        # A query's new words are as a rule asked for twice: for its phrases, and then singly.
+        self._last: tuple[int, Postings] | None = None
 
     def read(
         self, terms: Collection[str] | None, with_anchors: bool, with_positions: bool = False
@@ -56,11 +58,16 @@ class PostingsReader:
             yield from self._in_runs(found.to_pylist(), rows, with_positions)
             self._groups.forget()
             return
-        ordered = sorted(terms)
+        ordered, last, self._last = sorted(terms), self._last, None
+        if last and not with_positions and (last[0], last[1].terms) == (parts, ordered):
+            yield last[1]
+            return
         for first in range(0, len(ordered), FOUND_AT_ONCE):
             ours = ordered[first : first + FOUND_AT_ONCE]
             rows = self._groups.find(ours, parts, with_positions)
-            yield from self._in_runs(ours, rows, with_positions)
+            for postings in self._in_runs(ours, rows, with_positions):
+                self._last = (parts, postings) if with_positions else None
+                yield postings
 
     def terms_starting(self, prefix: str) -> set[str]:
         return {term for table in self._tables for term in table.terms_starting(prefix)}

@@ -1,7 +1,7 @@
 """Keep the row groups of postings that queries have needed, and find terms' rows among them.
 
-No group is read before it is needed, and none twice. Each row that has been read has a slot, which
-holds the addresses of its cells, so finding a term costs no call of Arrow.
+No group is read before it is needed, nor again while it is kept. Each row that has been read has a
+slot, which holds the addresses of its cells, so finding a term costs no call of Arrow.
 """
 
 from bisect import bisect_right
@@ -21,7 +21,7 @@ from webmill.table import STRING
 
 MAX_KEPT_BYTES = 1024 * MB  # past this, a search starts by forgetting them
 UNREAD, SCORING, WHOLE = range(3)  # how much of a group has been read
-ABSENT, PAST_THE_END = -1, -2
+ABSENT = -1
 START_AND_END = np.array([[0], [1]])
 
 
@@ -68,9 +68,6 @@ class RowGroups:
         wanted = np.frombuffer(b"".join(encoded), np.uint8), offsets_of([*map(len, encoded)])
         slots = self._first_slots[groups]
         _search(*wanted, self._addresses[TERM], self._sizes[groups], slots)
-        # No checksum covers a footer. A term between two groups may mean a wrong key there.
-        following = groups[slots == PAST_THE_END] + 1
-        self._read(following[following < len(self._sizes)], SCORING)
         term_numbers, parts = found = np.nonzero(slots >= 0)
         return Rows(term_numbers, parts, slots[found])
 
@@ -123,16 +120,14 @@ def _search(data: Array, offsets: Array, addresses: Array, sizes: Array, slots: 
     for term in range(slots.shape[0]):
         for part in range(slots.shape[1]):
             low = slots[term, part]
-            high = end = low + sizes[term, part]
-            found = ABSENT
+            high, slots[term, part] = low + sizes[term, part], ABSENT
             while low < high:
                 middle = (low + high) >> 1
                 order = _compare(data, offsets[term], offsets[term + 1], addresses, middle)
                 if order == 0:
-                    found = middle
+                    slots[term, part] = middle
                     break
                 low, high = (low, middle) if order < 0 else (middle + 1, high)
-            slots[term, part] = PAST_THE_END if low == end else found
 
 
 @inline

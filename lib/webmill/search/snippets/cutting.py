@@ -17,6 +17,7 @@ from webmill.search.snippets.passages import (
     best_passages,
     find_candidates,
 )
+from webmill.search.words import spelt
 from webmill.text.analyser import terms_of
 from webmill.text.spellings import Spellings
 
@@ -37,8 +38,7 @@ def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str)
     joined, bounds = b"".join(texts), offsets_of([*map(len, texts)])
     weighed = np.array([*weights.values()], float) + 1e-9
     is_major = weighed >= MINOR_SHARE * weighed.max(initial=0)
-    data = np.frombuffer(joined, np.uint8)
-    matches, words = _matches(data, bounds, list(weights), stemmer)
+    matches, words = _matches(joined, bounds, list(weights), stemmer)
     best = best_passages(matches, words, weighed, PASSAGE_BYTES - 2 * CONTEXT_BYTES, len(texts))
 
     tokens, is_beside = matches[:, TOKEN], np.zeros(len(words) + 1, bool)
@@ -58,15 +58,18 @@ def snippets(texts: Sequence[bytes], weights: Mapping[str, float], stemmer: str)
     ]
 
 
-def _matches(data: Array, bounds: Array, words: list[str], stemmer: str) -> tuple[Array, Array]:
+def _matches(text: bytes, bounds: Array, words: list[str], stemmer: str) -> tuple[Array, Array]:
     """The rows of the candidates that are words of the query, and the number of each one's word."""
     bare = [word.removesuffix("*") for word in words]
     folded, stems = terms_of(bare, "none"), terms_of(bare, stemmer)
     leads = np.array([*map(_lead, folded, stems, words)], np.uint64).reshape(-1, 2).T.copy()
+    data = np.frombuffer(text, np.uint8)
     candidates = find_candidates(data, bounds, *leads)
-    spellings, spelling = Spellings(data), np.empty(len(candidates), np.int32)
-    spellings.number(candidates[:, : END + 1].copy(), spelling)
-    written = spellings.strings().to_pylist()
+    extents, spelling = candidates[:, : END + 1].copy(), np.empty(len(candidates), np.int32)
+    Spellings(data).number(extents, spelling)
+    examples = np.empty(spelling.max(initial=-1) + 1, int)
+    examples[spelling] = np.arange(len(spelling))
+    written = spelt(text, extents[examples])
     numbers = {stem: n for n, stem in reversed(list(enumerate(stems)))}
     known = [numbers.get(term, -1) for term in terms_of(written, stemmer)]
     for n in (n for n, word in enumerate(words) if word.endswith("*")):

@@ -20,7 +20,7 @@ from webmill.search.syntax.clauses import (
     Plan,
 )
 from webmill.search.syntax.query import Group, Node, Query, Text
-from webmill.text.analyser import tokenise_texts
+from webmill.search.words import words_of
 from webmill.text.characters import UNSPACED_RANGES
 
 MAX_QUERY_WORDS = 4096
@@ -38,13 +38,6 @@ Scored = list[tuple[Clause, float]]
 def check_length(words: int) -> None:
     if words > MAX_QUERY_WORDS:
         raise UsageError(f"a query has {words:,} words; the limit is {MAX_QUERY_WORDS:,}")
-
-
-def words_of(texts: Sequence[str], *, is_query: bool) -> dict[str, tuple[str, ...]]:
-    tokens = tokenise_texts(texts, is_query=is_query)
-    words = tuple(map(tokens.words.__getitem__, tokens.spelling.tolist()))
-    spans = pairwise(tokens.offsets.tolist())
-    return {text: words[first:end] for text, (first, end) in zip(texts, spans, strict=True)}
 
 
 def plan_queries(
