@@ -90,4 +90,4 @@ def test_the_jobs_that_need_only_pages_start_together():
         assert list(iter(agenda.take_ready, None)) == [name]
         unwanted = agenda.finish(name)
     assert "documents" in unwanted
-    assert {"postings", "terms", "copies"} <= set(iter(agenda.take_ready, None))
+    assert {"postings", "canonicals", "copies"} <= set(iter(agenda.take_ready, None))
