@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from tests.support import ROOT
 
 
-def test_the_wheel_holds_every_module_and_runs(tmp_path):
+def test_the_wheel_holds_every_file_and_runs(tmp_path):
     project = tmp_path / "project"
     for folder in ("lib", "jobs"):
         shutil.copytree(
@@ -32,7 +32,7 @@ def test_the_wheel_holds_every_module_and_runs(tmp_path):
         wheel.extractall(tmp_path / "site")
 
     for installed, source in (("webmill", "lib/webmill"), ("webmill_jobs", "jobs")):
-        assert modules(tmp_path / "site" / installed) == modules(ROOT / source)
+        assert files(tmp_path / "site" / installed) == files(ROOT / source)
     script = (
         "import webmill; webmill.run('pages', 's', only='pages');"
         "print(webmill.__file__, webmill.open('s').tables['pages'])"
@@ -49,5 +49,6 @@ def test_the_wheel_holds_every_module_and_runs(tmp_path):
     assert printed.split() == [str(tmp_path / "site/webmill/__init__.py"), "20"]
 
 
-def modules(folder):
-    return {path.relative_to(folder) for path in folder.rglob("*.py")}
+def files(folder):
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in found if "__pycache__" not in path.parts}

@@ -186,6 +186,8 @@ class Reader:
             words += ["--port", "0"]
         if words[0] == "submit" and any("spark://" in word for word in words):
             words += ["--dry-run"]
+        if words[0] == "run" and "spark" in words:  # tests/engine runs every job on Spark
+            words += ["--only", "pages"]
         with ExitStack() as stack:
             printed = output = stack.enter_context(TemporaryFile("w+", buffering=1))
             if ">" in words:
