@@ -29,7 +29,7 @@ OPTIONAL_JOBS = (
     "articles",
 )
 QUERIES = ("table", "function", "server", "index", "query", "user")
-ASKED = {"search": "search", "suggest": "keywords", "plan": "plan"}  # in Python, and over HTTP
+ASKED = ("search", "suggest", "plan")  # as a command, in Python and over HTTP
 
 
 def compare(repeats: int) -> Iterator[Row]:
@@ -71,10 +71,10 @@ def questions(size: str, store: Path) -> Iterator[Row]:
     """The mean of some queries after a first one, from Python and over HTTP."""
     collection = webmill.open(store)
     with webmill_serve(store) as server:
-        for method, path in ASKED.items():
+        for method in ASKED:
 
-            def over_http(query: str, path: str = path) -> None:
-                urlopen(f"{server.address}api/{path}?{urlencode({'q': query})}").read()
+            def over_http(query: str, method: str = method) -> None:
+                urlopen(f"{server.address}api/{method}?{urlencode({'q': query})}").read()
 
             times = [milliseconds(ask) for ask in (getattr(collection, method), over_http)]
             yield Row(f"{size}: {method} over HTTP", "Python", *times, unit="ms")
