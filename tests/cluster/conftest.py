@@ -8,7 +8,7 @@ from webmill.cluster.aws import AwsTarget
 def apart(request, tmp_path, monkeypatch):
     """No test here reaches AWS, or the home of whoever runs it."""
     request.getfixturevalue("aws")
-    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")

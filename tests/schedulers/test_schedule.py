@@ -87,6 +87,18 @@ def test_the_cron_line_builds_the_store_and_reports_a_failure(home, tmp_path_fac
     assert str(secrets) in (home / "told").read_text()
 
 
+def test_a_command_too_long_for_cron_is_installed_as_a_script(home):
+    hook = f"echo {'x' * 1000} 100% >~/told"
+    schedule(SITE, env_file=(secrets := private(home / "env", "")), on_failure=hook, install=True)
+    command = as_cron_reads((home / "crontab").read_text())
+    assert len(command) <= cron.COMMAND_BYTES
+    secrets.unlink()
+    assert run_bare(command, home).returncode != 0
+    assert (home / "told").read_text() == f"{'x' * 1000} 100%\n"
+    unschedule()
+    assert not [*home.rglob("*.sh")]
+
+
 @settings(max_examples=40)
 @given(st.text("\\%'\" $a#é", max_size=8), st.booleans())
 def test_any_word_comes_through_any_cron(word, collapses_backslashes):

@@ -68,9 +68,10 @@ def schedule(
         variables = {"WEBMILL_STORE": location, "WEBMILL_LOG": str(log)}
         variables |= night_environment(request, runner, secrets)
         command = night_command(arguments, variables, secrets, on_failure)
-        text = SCHEDULERS[scheduler].render(entry, when, command)
         if install:
-            _install_here(entry, when, command, say)
+            text = _install_here(entry, when, command, say)
+        else:
+            text = SCHEDULERS[scheduler].render(entry, when, command)
     if install:
         say(f"Installed {entry.name}: {when}." + (f" Its log is {log}." if log else ""))
     return text
@@ -97,8 +98,8 @@ def unschedule(
     return found
 
 
-def _install_here(entry: Schedule, when: Timetable, command: str, say: Say) -> None:
-    SCHEDULERS[entry.scheduler].install(entry, when, command)
+def _install_here(entry: Schedule, when: Timetable, command: str, say: Say) -> str:
+    text: str = SCHEDULERS[entry.scheduler].install(entry, when, command)
     other = "systemd" if entry.scheduler == "cron" else "cron"
     try:
         is_doubled = entry.name in [one.name for one in schedules(other)]
@@ -109,6 +110,7 @@ def _install_here(entry: Schedule, when: Timetable, command: str, say: Say) -> N
         say(f"Removed {entry.name} from {other}.")
     if entry.scheduler == "systemd" and not systemd.runs_when_logged_out():
         say("The timer runs only while you are logged in, until you run: loginctl enable-linger")
+    return text
 
 
 def _on_eventbridge(

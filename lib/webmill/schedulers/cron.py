@@ -1,6 +1,9 @@
 """Schedules as lines of the user's crontab."""
 
+import os
+import shlex
 import shutil
+from pathlib import Path
 
 from webmill.errors import UsageError
 from webmill.schedulers.entry import Schedule, labelled
@@ -13,18 +16,25 @@ COMMAND_BYTES = 998  # the most that Debian's cron takes
 def render(schedule: Schedule, when: Timetable, command: str) -> str:
     if when.zone:
         raise UsageError("cron keeps this machine's time: drop --timezone, or use --with systemd")
-    # Crons differ on \\ and \\%. Every backslash here is inside quotes, so '' can follow it.
-    escaped = command.replace("\\", "\\''").replace("%", "\\%") + _tag(schedule.name)
-    if len(escaped.encode()) > COMMAND_BYTES:
+    if not _fits(schedule.name, command):
         raise UsageError(
-            f"cron takes commands of up to {COMMAND_BYTES} bytes: move settings and sources to a "
-            "--conf file, or use --with systemd"
+            f"cron takes commands of up to {COMMAND_BYTES} bytes: use --install, which keeps a "
+            "longer one in a script, or move settings and sources to a --conf file"
         )
-    return f"# {schedule.label}\n{when.for_cron} {escaped}\n"
+    return f"# {schedule.label}\n{when.for_cron} {_escaped(schedule.name, command)}\n"
 
 
-def install(schedule: Schedule, when: Timetable, command: str) -> None:
-    call("crontab", "-", given=_without(schedule.name) + render(schedule, when, command))
+def install(schedule: Schedule, when: Timetable, command: str) -> str:
+    script, fits = _script(schedule.name), _fits(schedule.name, command)
+    line = render(schedule, when, command if fits else shlex.join(["/bin/sh", str(script)]))
+    table = _without(schedule.name) + line
+    if not fits:
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text(f"{command}\n", encoding="utf-8")
+    call("crontab", "-", given=table)
+    if fits:
+        script.unlink(missing_ok=True)
+    return line
 
 
 def installed() -> list[Schedule]:
@@ -33,6 +43,21 @@ def installed() -> list[Schedule]:
 
 def remove(name: str) -> None:
     call("crontab", "-", given=_without(name))
+    _script(name).unlink(missing_ok=True)
+
+
+def _escaped(name: str, command: str) -> str:
+    # Crons differ on \\ and \\%. Every backslash here is inside quotes, so '' can follow it.
+    return command.replace("\\", "\\''").replace("%", "\\%") + _tag(name)
+
+
+def _fits(name: str, command: str) -> bool:
+    return len(_escaped(name, command).encode()) <= COMMAND_BYTES
+
+
+def _script(name: str) -> Path:
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    return Path(data, "webmill", f"{name}.sh")
 
 
 def _lines() -> list[str]:

@@ -39,7 +39,7 @@ def render(schedule: Schedule, when: Timetable, command: str) -> str:
     return "\n".join(f"# {file}\n{text}" for file, text in units.items())
 
 
-def install(schedule: Schedule, when: Timetable, command: str) -> None:
+def install(schedule: Schedule, when: Timetable, command: str) -> str:
     _systemctl("daemon-reload")  # without a systemd to talk to, write nothing
     _folder().mkdir(parents=True, exist_ok=True)
     for file, text in _units(schedule, when, command).items():
@@ -48,6 +48,7 @@ def install(schedule: Schedule, when: Timetable, command: str) -> None:
     _, timer = _files(schedule.name)
     _systemctl("enable", timer.name)
     _systemctl("restart", timer.name)
+    return render(schedule, when, command)
 
 
 def runs_when_logged_out() -> bool:
