@@ -140,25 +140,25 @@ def prefetch(builder: Any, address: Any) -> Any:
 def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
     """A bit for each of the 64 bytes at an address: whether it lies from low to high."""
     low, span = (builder.trunc(end, ir.IntType(8)) for end in (low, builder.sub(high, low)))
-    above = builder.sub(_load_vector(builder, address, low.type, 64), _repeat(builder, low, 64))
-    return builder.bitcast(builder.icmp_unsigned("<=", above, _repeat(builder, span, 64)), WORD)
+    above = builder.sub(load_vector(builder, address, low.type, 64), repeated(builder, low, 64))
+    return builder.bitcast(builder.icmp_unsigned("<=", above, repeated(builder, span, 64)), WORD)
 
 
 @operation("uint64")
 def floats_at_least(builder: Any, address: Any, least: Any) -> Any:
     """A bit for each of the 16 floats at an address: whether it is at least so large."""
-    floats = _load_vector(builder, address, least.type, 16)
-    bits = builder.fcmp_ordered(">=", floats, _repeat(builder, least, 16))
+    floats = load_vector(builder, address, least.type, 16)
+    bits = builder.fcmp_ordered(">=", floats, repeated(builder, least, 16))
     return builder.zext(builder.bitcast(bits, ir.IntType(16)), WORD)
 
 
-def _load_vector(builder: Any, address: Any, element: Any, count: int) -> Any:
+def load_vector(builder: Any, address: Any, element: Any, count: int) -> Any:
     return builder.load(
         builder.inttoptr(address, ir.VectorType(element, count).as_pointer()), align=1
     )
 
 
-def _repeat(builder: Any, value: Any, count: int) -> Any:
+def repeated(builder: Any, value: Any, count: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, count)(None), value, WORD(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
 

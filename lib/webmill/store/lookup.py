@@ -1,6 +1,6 @@
 """Read a few rows of a part without reading the rest."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
@@ -52,10 +52,8 @@ class Lookup:
         return sorted({group for key in keys for group in self.groups_between(key, key)})
 
     def groups_between(self, low: str, high: str) -> list[int]:
-        """A key that seems to lie between two groups brings both, to have their keys checked."""
-        first, end = max(bisect_right(self.first_keys, low) - 1, 0), len(self)
-        last = max(bisect_right(self.first_keys, high) - 1, 0)
-        return list(range(first, min(last + 1 + (high > self._last_keys[last]), end)))
+        """The row groups that may hold keys from low to high."""
+        return list(range(bisect_left(self._last_keys, low), bisect_right(self.first_keys, high)))
 
     def read(self, groups: list[int] | None, columns: list[str]) -> pa.Table:
         """Read some row groups, or all."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from webmill.kernel import WORD, operation
+from webmill.kernel import WORD, load_vector, operation, repeated
 
 FEW, MANY = 8, 16
 
@@ -16,18 +16,9 @@ def shared_values(builder: Any, few: Any, many: Any, distance: Any) -> Any:
 
     The values have the type of the distance.
     """
-    ours = _load(builder, few, distance.type, FEW)
-    theirs = builder.sub(_load(builder, many, distance.type, MANY), _each(builder, distance, MANY))
+    ours = load_vector(builder, few, distance.type, FEW)
+    theirs = load_vector(builder, many, distance.type, MANY)
+    theirs = builder.sub(theirs, repeated(builder, distance, MANY))
     lanes = (builder.extract_element(ours, WORD(n)) for n in range(FEW))
-    tests = [builder.icmp_unsigned("==", theirs, _each(builder, one, MANY)) for one in lanes]
+    tests = [builder.icmp_unsigned("==", theirs, repeated(builder, one, MANY)) for one in lanes]
     return builder.zext(builder.bitcast(reduce(builder.or_, tests), ir.IntType(MANY)), WORD)
-
-
-def _load(builder: Any, address: Any, element: Any, count: int) -> Any:
-    pointer = builder.inttoptr(address, ir.VectorType(element, count).as_pointer())
-    return builder.load(pointer, align=1)
-
-
-def _each(builder: Any, value: Any, count: int) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
