@@ -19,8 +19,8 @@ from benchmarks.measure import Command, webmill_job, webmill_run
 # The sizes at scale 1. Each should take about 2 s after start-up.
 SITE_COPIES = 3  # of the 1,169 pages of `postgres`
 TEXT_BYTES = 250_000_000
-LINKS = 3_000_000
-BASKETS = 300_000
+LINKS = 7_000_000
+BASKETS = 800_000
 
 DRAWS_PER_BASKET = 20
 ITEMS = 10_000
