@@ -207,7 +207,7 @@ def test_no_user_and_no_rare_query_is_in_the_store_even_while_it_runs(mine, monk
     monkeypatch.setattr(Folder, "delete_tree", lambda *_: None)
     mine(tsv(searches) + f"{users[0]}\tnoon\trye\n", engine__partition_bytes=200)
     files = [path for path in mine.store.rglob("*") if path.is_file()]
-    assert any(path.suffix == ".arrow" and "sessions" in path.parts for path in files)
+    assert any(path.match("sessions-*.arrow") for path in files)
     written = b"".join(path.read_bytes() for path in files)
     assert b"visitor" not in written
     assert not any(mark.tobytes() in written for mark in hash_strings(pa.array(users)))
