@@ -22,7 +22,7 @@ TOKEN = re.compile(
 OPERATORS = {"AND": "AND", "&&": "AND", "OR": "OR", "||": "OR", "NOT": "NOT"}
 NEAR = re.compile(r"NEAR(?:/(\d{1,6}))?")
 FLAG = re.compile(r"\s*-[A-Z]\w+\s*")  # -Wall, by itself, is something to look for
-SHOUTED = re.compile(r"\s+[A-Z]{2,}\b")
+SHOUTED = re.compile(r"\s+[A-Z]{2,}\b(?!:)(?P<operator>\s+(?:AND|OR|&&|\|\|)\s)?")
 DEFAULT_SLOP = 10
 MAX_DEPTH = 32  # brackets inside more than so many are passed over
 
@@ -57,8 +57,9 @@ class _Parser:
 
     def group(self, outer_field: str, depth: int) -> Group:
         """Read up to the closing bracket, or to the end."""
-        group = GroupBuilder(self.texts)
+        group, written = GroupBuilder(self.texts), ""
         for token in self._tokens:
+            before, written = written, token[0]
             sign, name, opening, quoted, tilde, word, closing, boost = token.groups("")
             field = outer_field
             if name and self._is_field(name):
@@ -67,7 +68,8 @@ class _Parser:
                 word = f"{name}:{word}"
             elif name:
                 group.add(self._text(Text(name, outer_field)), sign)
-            if word and not (sign or name) and self._takes_as_operator(word, token, group):
+            is_plain = sign or name or (word == "NOT" and self._is_jargon(before, token, group))
+            if not is_plain and _takes_as_operator(word, group):
                 continue
             if closing and depth:
                 return group.finish(float(boost or 1))
@@ -87,18 +89,22 @@ class _Parser:
         self.texts.append(text.text)
         return text
 
-    def _takes_as_operator(self, word: str, token: re.Match[str], group: GroupBuilder) -> bool:
-        if word == "NOT":
-            # As in NOT NULL and IF NOT EXISTS, where there is nothing to take the word away from.
-            follows_word = self.texts and self.texts[-1].lower() not in STOP_WORDS
-            if not (group.operator or follows_word) and SHOUTED.match(token.string, token.end()):
-                return False
-            group.is_negated = not group.is_negated
-        elif word in OPERATORS:
-            group.operator = OPERATORS[word]
-        elif word.startswith("NEAR") and (near := NEAR.fullmatch(word)):
-            group.operator, group.slop = "NEAR", int(near[1] or DEFAULT_SLOP)
-        else:
+    def _is_jargon(self, before: str, token: re.Match[str], group: GroupBuilder) -> bool:
+        """As in NOT NULL and IF NOT EXISTS, where there is nothing to take the word away from."""
+        shouted = SHOUTED.match(token.string, token.end())
+        if not shouted or group.operator or group.is_negated:
             return False
-        group.operator_word = word
-        return True
+        return before.lower() in STOP_WORDS if self.texts else not shouted["operator"]
+
+
+def _takes_as_operator(word: str, group: GroupBuilder) -> bool:
+    if word == "NOT":
+        group.is_negated = not group.is_negated
+    elif word in OPERATORS:
+        group.operator = OPERATORS[word]
+    elif word.startswith("NEAR") and (near := NEAR.fullmatch(word)):
+        group.operator, group.slop = "NEAR", int(near[1] or DEFAULT_SLOP)
+    else:
+        return False
+    group.operator_word = word
+    return True
