@@ -32,13 +32,13 @@ def test_equals_igraph(edges):
     assert ranks(edges, 12) == pytest.approx(expected, abs=1e-8)
 
 
-@given(EDGES, st.sets(st.integers(0, 11), min_size=1))
-def test_eager_iteration_equals_igraph_from_any_viewpoint(edges, chosen):
+@given(EDGES, st.sets(st.integers(0, 11), min_size=1), st.sampled_from([0.85, 0.0, 0.95]))
+def test_eager_iteration_equals_igraph_from_any_viewpoint(edges, chosen, damping):
     expected = igraph.Graph(12, list(edges), directed=True).personalized_pagerank(
-        reset_vertices=list(chosen)
+        damping=damping, reset_vertices=list(chosen)
     )
     with patch.object(module, "BLOCK_EDGES", 4):
-        found = pagerank(graph_of(edges, 12), 0.85, 1e-10, 300, chosen=np.array(list(chosen)))
+        found = pagerank(graph_of(edges, 12), damping, 1e-10, 900, chosen=np.array(list(chosen)))
     assert found.ranks == pytest.approx(expected, abs=1e-8)
 
 

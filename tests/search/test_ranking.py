@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import webmill
 from tests.search import naive
 from tests.search.stores import collection_of, store_of
+from webmill.kernel import in_threads
 from webmill.search import postings, row_groups
 from webmill.search.models import MODELS
 from webmill.search.phrases import occurrences
@@ -140,8 +141,29 @@ def test_what_is_in_memory_changes_no_hit(collection, monkeypatch):
     wanted = [collection.search(query) for query in queries]
     preloaded = collection_of(naive.PAGES, **OPTIONS)
     preloaded.preload()
-    monkeypatch.setattr(impacts, "MAX_POSTINGS", 10)
+    monkeypatch.setattr(impacts, "MAX_KEPT_BYTES", 10)
     monkeypatch.setattr(row_groups, "MAX_KEPT_BYTES", 10)
     monkeypatch.setattr(occurrences, "MAX_OCCURRENCES", 10)
     for other in (preloaded, collection_of(naive.PAGES, **OPTIONS)):
         assert [other.search(query) for query in queries] == wanted
+
+
+def test_prefixes_in_phrases_do_not_heap_up_in_a_preloaded_index(collection):
+    preloaded = collection_of(naive.PAGES, **OPTIONS)
+    preloaded.preload()
+    kept = preloaded._view.searcher._finder.occurrences(True)
+    terms, searches = kept._count, [f'"mill {word[:2]}*"' for word in naive.WORDS[:20]]
+    assert any(wanted := [collection.search(query) for query in searches])
+    assert [preloaded.search(query) for query in searches] == wanted
+    assert kept._count <= terms + len(preloaded._view.searcher.index.stemmers)
+
+
+def test_threads_get_the_same_hits_while_all_that_is_kept_is_forgotten(collection, monkeypatch):
+    queries = [f'{word} OR "mill {word[:3]}*" OR title:{word}' for word in naive.WORDS[:20]]
+    wanted = [collection.search(query) for query in queries]
+    monkeypatch.setattr(impacts, "MAX_KEPT_BYTES", 10)
+    monkeypatch.setattr(row_groups, "MAX_KEPT_BYTES", 10)
+    monkeypatch.setattr(occurrences, "MAX_OCCURRENCES", 10)
+    shared = collection_of(naive.PAGES, **OPTIONS)
+    assert in_threads(shared.search, queries, 4) == wanted
+    assert in_threads(shared.count, queries, 4) == [hits.total for hits in wanted]

@@ -43,9 +43,7 @@ class Asked(NamedTuple):
 
     def hits_of(self, queries: list[str]) -> list[int]:
         """By the search itself, so that no count can differ from it."""
-        return [
-            *map(self.searcher.copies.count, self.searcher.matching_many(queries, self.category))
-        ]
+        return self.searcher.counts(queries, self.category)
 
 
 class Suggester:

@@ -20,6 +20,7 @@ from webmill.store.lookup import Lookup
 from webmill.table import STRING
 
 MAX_KEPT_BYTES = 1024 * MB  # past this, a search starts by forgetting them
+SLOT_BYTES = 8 * len(BYTE_COLUMNS) + 4  # as much as a rare term's row itself
 UNREAD, SCORING, WHOLE = range(3)  # how much of a group has been read
 ABSENT = -1
 START_AND_END = np.array([[0], [1]])
@@ -59,7 +60,7 @@ class RowGroups:
 
     def find(self, terms: Sequence[str], part_count: int, with_positions: bool) -> Rows:
         """The rows of some terms in the first so many parts."""
-        if self._kept_bytes > MAX_KEPT_BYTES:
+        if self._kept_bytes + self._slot_count * SLOT_BYTES > MAX_KEPT_BYTES:
             self.forget()
         places = np.array([[bisect_right(self._first_terms, term)] for term in terms])
         groups = self._marks.searchsorted(places + (np.arange(part_count) << 32)) - 1

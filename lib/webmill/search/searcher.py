@@ -70,6 +70,10 @@ class Searcher:
                 self._planning.plans(queries, Request(category=category), ranker)
             )
 
+    def counts(self, queries: Sequence[str], category: str | None = None) -> list[int]:
+        """The hits of each query, among which copies count once."""
+        return [*map(self.copies.count, self.matching_many(queries, category))]
+
     def impacts(self, words: Sequence[str], model: type[Model]) -> list[tuple[Array, Array]]:
         """The pages that have each word, in any order, and its impacts there."""
         with self._lock:

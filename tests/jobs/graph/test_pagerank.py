@@ -128,6 +128,13 @@ def test_no_rank_leaks(way, tmp_path):
     assert rank(tmp_path, [], way, ["lone"])[0] == pytest.approx({"lone": 1})
 
 
+@BOTH_WAYS
+@pytest.mark.parametrize("pairs", [[], [(0, 1)]])
+def test_pages_are_ranked_in_partitions_that_no_link_names(pairs, way, tmp_path):
+    ranks, _ = rank(tmp_path, pairs, way | {"engine.partition_bytes": 1000}, range(40))
+    assert ranks == pytest.approx(igraph_ranks(pairs, range(40)), abs=1e-7)
+
+
 def test_no_links_give_no_ranks(tmp_path):
     assert rank(tmp_path, [], {})[0] == {}
 

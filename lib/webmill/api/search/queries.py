@@ -48,8 +48,7 @@ class Searching(Reader):
 
     def count(self, query: str, *, category: str | None = None) -> int:
         """How many hits the query has."""
-        is_hit = self.matching(query, category)
-        return int(self._ask(lambda view: view.searcher.copies.count(is_hit)))
+        return self._ask(lambda view: view.searcher.counts([query], category))[0]
 
     def search_many(
         self,

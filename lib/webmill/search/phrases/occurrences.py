@@ -38,7 +38,10 @@ class Occurrences:
 
     def terms_of(self, words: Collection[str]) -> Array:
         """The number of each word's term, as words by stemmers. Earlier numbers may lapse."""
-        if self.bounds[self._count] > MAX_OCCURRENCES and not self._has_all:
+        self._unions.clear()
+        if self._has_all:
+            self._count = 1 + len(self._numbers)  # only unions have come since
+        elif self.bounds[self._count] > MAX_OCCURRENCES or self._count > MAX_WORDS:
             self._forget()
         if len(self._by_word) > MAX_WORDS:
             self._by_word.clear()
@@ -51,19 +54,20 @@ class Occurrences:
         return np.array(known, np.int64).reshape(len(words), -1)
 
     def union(self, terms: tuple[str, ...]) -> int:
-        """The number of a term that stands wherever one of these does."""
-        if terms not in self._numbers:
+        """The number of a term that stands wherever one of these does, until `terms_of`."""
+        if terms not in self._unions:
             self._read_missing(terms)
             numbers = np.array([self._numbers.get(term, 0) for term in terms], np.int64)
             firsts = self.bounds[numbers]
             positions = np.sort(self.laid[ranges(firsts, self.bounds[numbers + 1] - firsts)])
             self._room_for(np.array([len(positions)]))[:] = positions
-            self._numbers[terms], self._count = self._count, self._count + 1
-        return self._numbers[terms]
+            self._unions[terms], self._count = self._count, self._count + 1
+        return self._unions[terms]
 
     def _forget(self) -> None:
         self.bounds, self._count = np.zeros(2, np.int64), 1
-        self._numbers: dict[str | tuple[str, ...], int] = {}
+        self._numbers: dict[str, int] = {}
+        self._unions: dict[tuple[str, ...], int] = {}
         self._by_word: dict[str, tuple[int, ...]] = {}
 
     def _read_missing(self, terms: Iterable[str]) -> None:

@@ -14,10 +14,11 @@ from webmill.search.model import Frequencies, Model
 from webmill.search.postings import Postings
 from webmill.search.scoring.frequencies import by_term, weighted
 from webmill.search.scoring.lists import Lists
+from webmill.section import MB
 from webmill.text.analyser import terms_of
 
-# Past either, a search starts by forgetting what earlier ones read: about 1 GB.
-MAX_POSTINGS, MAX_WORDS = 1 << 27, 1 << 20
+# Past either, a search starts by forgetting what earlier ones read.
+MAX_KEPT_BYTES, MAX_WORDS = 1024 * MB, 1 << 20
 # A matching term always adds a little, and a product of two of these is still a float32.
 LEAST, MOST = 1e-15, 1e15
 
@@ -41,7 +42,8 @@ class Impacts:
 
     def lists_of(self, words: Sequence[str]) -> list[Row]:
         """What is not yet in `lists` is read."""
-        if self.lists.used[2] > MAX_POSTINGS and not self._has_all:
+        is_full = self.lists.used_bytes > MAX_KEPT_BYTES or len(self._firsts) > MAX_WORDS
+        if is_full and not self._has_all:
             self._forget()
         if len(self._by_word) > MAX_WORDS:
             self._by_word.clear()

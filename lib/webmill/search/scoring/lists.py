@@ -9,6 +9,7 @@ from webmill.kernel import Array, count_ones, kernel, signed, trailing_zeros
 
 RANGE_BITS = 4
 RANGE = 1 << RANGE_BITS  # one cache line of impacts
+RANGE_BYTES, IMPACT_BYTES = 18, 4
 MOST_SPARE = 1 << 27
 
 
@@ -31,6 +32,11 @@ class Lists:
         kinds = (np.int64, np.uint32, np.float32, np.uint16, np.int64, np.float32)
         self.arrays: tuple[Array, ...] = tuple(np.zeros(2, kind) for kind in kinds)
         """first_ranges, range_numbers, range_maxima, range_masks, first_postings and impacts."""
+
+    @property
+    def used_bytes(self) -> int:
+        _, ranges, postings = self.used
+        return ranges * RANGE_BYTES + postings * IMPACT_BYTES
 
     def append(self, starts: Array, pages: Array, impacts: Array, df: Array) -> int:
         """Add lists, and return the number of the first."""
