@@ -12,6 +12,8 @@ from webmill.crawl.revisits import most_overdue
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import COPIES, State
 from webmill.engine import Plan, Run, Step, Task, named
+from webmill.refresh.origins import matches
+from webmill.refresh.settings import PageSettings
 
 from .gather import SMALL_BYTES
 from .parse import in_buckets
@@ -28,6 +30,7 @@ HAS_CONTENT = pc.field("state").isin([State.FETCHED, State.REDIRECTED, State.STA
 
 def list_stored(earlier: pa.Table, task: Task) -> pa.Table:
     rows = earlier.filter(HAS_CONTENT).rename_columns({"fetched_at": "changed_at"})
+    rows = rows.filter(~matches(rows["url"], task.settings(PageSettings).forget))
     return rows.append_column("part", pa.repeat(task.partition, len(rows)))
 
 

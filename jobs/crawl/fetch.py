@@ -52,7 +52,7 @@ def fetch_once(
             host.begin_request(settings)
         return fetcher.left_over
 
-    batches = Batches(partial(store_batch, copies=copies, task=task))
+    batches = Batches(partial(store_batch, copies=copies, hosts=hosts, task=task))
     started, computed = time.monotonic(), time.thread_time()
     fetcher.fetch(named_hosts(task), batches.add, last_request)
     own = time.thread_time() - computed + batches.blocked
@@ -61,20 +61,28 @@ def fetch_once(
     return fetcher.left_over
 
 
-def store_batch(batch: list[Response], copies: pa.Table, task: Task) -> None:
+def store_batch(
+    batch: list[Response], copies: pa.Table, hosts: dict[str, Host], task: Task
+) -> None:
     fresh, unchanged = revisits.sort_out(batch, copies, task.settings(CrawlSettings))
     task.emit(tables.UNCHANGED, unchanged)
-    count_pages(batch, fresh, unchanged, task)
+    count_pages(batch, fresh, unchanged, hosts, task)
     if (is_forgotten := matches(fresh["url"], task.settings(PageSettings).forget)).any():
         task.emit(tables.UNSTORED_RESPONSES, fresh.filter(is_forgotten))
         fresh = fresh.filter(~is_forgotten)
     task.emit(tables.RESPONSES if fresh.nbytes >= BATCH_BYTES else tables.LOOSE_RESPONSES, fresh)
 
 
-def count_pages(batch: list[Response], fresh: pa.Table, unchanged: pa.Table, task: Task) -> None:
-    known = unchanged["state"].filter(unchanged["body_hash"].is_valid())
-    task.count("pages", numbers(revisits.are_pages(fresh)).sum() + len(known))
-    task.count("stale pages", numbers(pc.equal(known, State.STALE.value)).sum())
+def count_pages(
+    batch: list[Response], fresh: pa.Table, unchanged: pa.Table, hosts: dict[str, Host], task: Task
+) -> None:
+    """A copy that stands uses up the budgets as a fetched page does."""
+    known = unchanged.select(["url", "state"]).filter(unchanged["body_hash"].is_valid())
+    for pages in (fresh["url"].filter(revisits.are_pages(fresh)), known["url"]):
+        task.count("pages", len(pages))
+        for counted in pc.value_counts(hosts_of(pages)).to_pylist():
+            hosts[counted["values"]].pages += counted["counts"]
+    task.count("stale pages", numbers(pc.equal(known["state"], State.STALE.value)).sum())
     if len(known) or any(
         one.status and not one.is_outage and one.request.kind != Kind.ROBOTS for one in batch
     ):

@@ -11,13 +11,13 @@ from webmill.crawl.messages import Request
 from webmill.crawl.settings import CrawlSettings
 
 
-def fetch_round(urls, hosts, **settings):
+def fetch_round(urls, hosts, conditions=None, **settings):
     async def keep(response):
         if response.request.kind == "page":
             kept[response.request.url] = response
 
     kept, requests = {}, [Request(url, "page") for url in urls]
-    one = fetcher.Fetcher(requests, hosts, CrawlSettings(**{"delay": 0} | settings))
+    one = fetcher.Fetcher(requests, hosts, CrawlSettings(**{"delay": 0} | settings), conditions)
     one.fetch({"127.0.0.1"}, keep)
     return kept, one
 
@@ -42,6 +42,15 @@ def test_the_redirects_and_retries_of_robots_txt_go_on_in_the_next_round():
         for _ in range(8):  # each has time for at most one request
             kept, _ = fetch_round([site.url()], hosts, delay=0.15, round_seconds=0.01)
     assert site.paths == ["/robots.txt", "/1", "/2", "/2"]
+    assert kept[site.url()].reason == "robots.txt"
+
+
+def test_robots_txt_is_asked_for_whole_even_where_it_leads_to_a_known_page():
+    def rules(visit):
+        return Reply(status=304) if visit.headers["If-None-Match"] else "User-agent: *\nDisallow: /"
+
+    with Site({"/robots.txt": redirect("/rules"), "/rules": rules}) as site:
+        kept, _ = fetch_round([site.url()], {}, {site.url("/rules"): {"If-None-Match": '"1"'}})
     assert kept[site.url()].reason == "robots.txt"
 
 
@@ -79,6 +88,26 @@ def test_a_server_that_closes_each_connection_unannounced_loses_no_page():
     with Site({"*": closing}) as site:
         kept, _ = fetch_round([site.url(f"/{n}") for n in range(8)], {}, retries=1)
     assert [response.status for response in kept.values()] == [200] * 8
+
+
+@pytest.mark.parametrize("surplus", ["H", "HTTP/1.1 404 -\r\nX: ", "HTTP/1.1 404 -\r\n\r\n"])
+def test_bytes_beyond_one_answer_are_no_part_of_the_next(surplus):
+    routes = {"/a": Reply(f"a{surplus}", headers={"Content-Length": "1"}), "/b": "b"}
+    with Site(routes) as site:
+        kept, _ = fetch_round(map(site.url, routes), {}, retries=0)
+    assert [response.body for response in kept.values()] == [b"a", b"b"]
+
+
+def test_a_server_whose_surplus_bytes_come_late_loses_no_page(monkeypatch):
+    def overlong(_):
+        yield b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nx"
+        time.sleep(0.02)
+        yield b"surplus"
+
+    monkeypatch.setattr("webmill.crawl.host.FIRST_BACKOFF", 0)
+    with Site({"*": overlong}) as site:
+        kept, _ = fetch_round([site.url(f"/{n}") for n in range(8)], {}, retries=1)
+    assert [response.body for response in kept.values()] == [b"x"] * 8
 
 
 def test_the_hosts_of_a_domain_share_a_ceiling(monkeypatch):

@@ -118,6 +118,8 @@ class Client:
         response = Response(request, State.FETCHED, status=status, fetched_at=milliseconds())
         response.content_type = headers.printable(given.get("Content-Type", ""))
         response.directives = headers.directives(given.getall("X-Robots-Tag", ()))
+        if refresh := given.get("Refresh"):
+            response.directives = headers.with_refresh(response.directives, request.url, refresh)
         if status != NOT_MODIFIED:
             response.headers = headers.as_text(head.raw_headers, self._not_stored)
         if status in REDIRECTS and "Location" in given:

@@ -24,7 +24,7 @@ from webmill.table import STRING
 if TYPE_CHECKING:
     from webmill.html.parser import Pages
 
-MAX_STUB_BYTES = 300  # a page with a meta refresh and no more text than this is a redirect
+MAX_STUB_BYTES = 300  # a page with a refresh and no more text than this is a redirect
 
 Row = dict[str, Any]
 
@@ -52,8 +52,9 @@ class Contents:
                 row.update(state=State.FAILED, reason=fault)
         else:
             row["body_hash"] = body_hash(body, row["content_type"], row["directives"])
+            robots_tags, _, row["refresh"] = row["directives"].partition("\n")
             try:
-                self._pages.add(body, row["content_type"], row["url"], row["directives"])
+                self._pages.add(body, row["content_type"], row["url"], robots_tags)
                 self._page_rows.append(row)
             except UnreadableError as error:
                 row.update(state=State.FAILED, reason=str(error))
@@ -97,7 +98,7 @@ class Contents:
         return Pages()
 
     def _learn(self, row: Row, fact: Row, size: int) -> None:
-        url, refresh, canonical = row["url"], fact["refresh"], fact["canonical"]
+        url, refresh, canonical = row["url"], row["refresh"] or fact["refresh"], fact["canonical"]
         row.update({name: fact[name] for name in ("needs_script", "same_text", "same_words")})
         if canonical and (canonical := self._parameters.drop(canonical)) != url:
             row["canonical"] = canonical

@@ -13,7 +13,7 @@ from webmill.crawl.client import Client
 from webmill.crawl.host import Host
 from webmill.crawl.messages import FORBIDDEN, TIMED_OUT, Request, Response, outage
 from webmill.crawl.settings import CrawlSettings
-from webmill.crawl.tables import State
+from webmill.crawl.tables import Kind, State
 from webmill.crawl.timetable import GRACE, closing_time
 
 MAX_OPEN_REQUESTS = 500  # well below the usual limit of 1,024 open files
@@ -129,12 +129,13 @@ class Fetcher:
             await self._keep(replace(response, request=host.robots_request(scheme), location=None))
 
     async def _get(self, host: Host, request: Request) -> Response:
+        conditions = None if request.kind == Kind.ROBOTS else self._conditions.get(request.url)
         await self._take_turn(host)
         task = asyncio.current_task()
         assert task is not None
         started = self._open[task] = time.monotonic()
         try:
-            response = await self._client.get(request, self._conditions.get(request.url))
+            response = await self._client.get(request, conditions)
         except asyncio.CancelledError:
             task.uncancel()
             if (seconds := time.monotonic() - started) < self._settings.timeout:

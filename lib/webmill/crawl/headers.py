@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
 from webmill import urls
+from webmill.html.directives import refresh_reference
 
 AGENT = "webmill"
 ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
@@ -35,6 +36,12 @@ def directives(robots_tags: Iterable[str]) -> str:
             if addressee == AGENT:
                 ours.append(directive.strip())
     return printable(",".join(ours))
+
+
+def with_refresh(directives: str, url: str, refresh: str) -> str:
+    """Add a line for where a Refresh header leads, if that is another page."""
+    target = location(url, reference) if (reference := refresh_reference(refresh)) else None
+    return directives if target in (None, url) else f"{directives}\n{target}"
 
 
 def location(url: str, written: str) -> str | None:

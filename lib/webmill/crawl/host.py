@@ -43,6 +43,7 @@ class Host:
     trouble: int = 0
     """What the latest requests that failed in a row add up to."""
     pages: int = 0
+    """Those that count for its budget: fetched, or kept from the last run."""
 
     def rules(self, scheme: str) -> Robots:
         return parse_robots(self.robots[scheme])
@@ -58,7 +59,7 @@ class Host:
     def take_rules(self, scheme: str, response: Response, settings: CrawlSettings) -> bool:
         """Return whether that was the last word. A missing robots.txt allows everything, and one
         that cannot be had nothing."""
-        url, _, _, _, hops, attempts = response.request
+        url, hops, attempts = response.request.url, response.request.hops, response.request.attempts
         if response.location and hops < MAX_ROBOTS_REDIRECTS:
             self.robots_asked[scheme] = {"url": response.location, "hops": hops + 1, "attempts": 0}
             return False
@@ -91,7 +92,6 @@ class Host:
         if response.status:
             self.quickest = min(self.quickest or seconds, seconds)
         self.is_late = not response.status
-        self.pages += response.is_page
         if not response.is_outage:
             self.trouble = 0
         elif not response.request.attempts:  # or the retries of a few bad pages would add up

@@ -37,7 +37,7 @@ class Response:
     location: str | None = None
     content_type: str | None = None
     directives: str | None = None
-    """The X-Robots-Tag headers that bind us."""
+    """The X-Robots-Tag headers that bind us, and on a second line any target of Refresh."""
     headers: str | None = None
     body: bytes | None = None
     is_outage: bool = False

@@ -102,7 +102,7 @@ def most_overdue(copies: pa.Table, budget: int | None) -> Array:
 
 
 def _are_conditional(copies: pa.Table) -> Array:
-    """A 304 need not repeat X-Robots-Tag, so a page that had one is asked for whole."""
+    """A 304 need not repeat X-Robots-Tag or Refresh, so a page that had one is asked for whole."""
     has_validator = pc.or_(*(copies[column].is_valid() for column in VALIDATORS))
     return np.asarray(numbers(has_validator) & ~_have_directives(copies))
 

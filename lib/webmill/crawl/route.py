@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from aiohttp import BaseConnector, ClientConnectionError, ClientRequest, ClientTimeout, StreamReader
 from aiohttp.connector import Connection
-from aiohttp.http import RawResponseMessage, StreamWriter
+from aiohttp.http import HttpProcessingError, RawResponseMessage, StreamWriter
 from yarl import URL
 
 MAX_HEADER_BYTES = 1 << 16
@@ -39,16 +39,7 @@ class Route:
             if _is_fit(connection := self._take_idle()):
                 return connection
             connection.close()
-        connection = await self._connector.connect(self._model, [], ClientTimeout())
-        assert connection.protocol is not None
-        connection.protocol.set_response_params(
-            read_until_eof=True,
-            auto_decompress=False,  # aiohttp takes a stream that was cut short for a whole one
-            read_bufsize=1 << 20,
-            max_field_size=MAX_HEADER_BYTES,
-            max_headers=MAX_HEADERS,
-        )
-        return connection
+        return await self._connector.connect(self._model, [], ClientTimeout())
 
     async def ask(
         self, connection: Connection, url: str, headers: Mapping[str, str], body: bytes | None
@@ -56,6 +47,14 @@ class Route:
         """GET a URL, or POST a body to it."""
         protocol, sent = connection.protocol, self._model.headers.copy()
         assert protocol is not None
+        # A new parser, since the last may have begun on bytes beyond the end of its answer.
+        protocol.set_response_params(
+            read_until_eof=True,
+            auto_decompress=False,  # aiohttp takes a stream that was cut short for a whole one
+            read_bufsize=1 << 20,
+            max_field_size=MAX_HEADER_BYTES,
+            max_headers=MAX_HEADERS,
+        )
         sent.update(headers)
         if body is not None:
             sent["Content-Length"] = str(len(body))
@@ -65,8 +64,9 @@ class Route:
             await writer.write_headers(f"{method} {target} HTTP/1.1", sent)
             await writer.write_eof(body or b"")
             head, content = await protocol.read()
-        except ClientConnectionError:
-            # It may close connections unannounced, and a retry should not meet the same fate.
+        except (ClientConnectionError, HttpProcessingError):
+            # The server may close connections unannounced, or send more than it declared.
+            # A retry should not meet the same fate.
             self._keeps_alive = False
             raise
         while head.code < 200 and head.code != 101:  # such as 103 Early Hints

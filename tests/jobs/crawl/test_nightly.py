@@ -162,10 +162,46 @@ def test_a_host_that_gets_none_of_the_budget_keeps_its_sitemap_and_has_its_rules
     assert webmill.open(tmp_path).table("pages")["id"].to_pylist() == [site.url(), site.url("/a")]
 
 
-def test_a_forgotten_page_is_not_stored_but_its_links_are_followed(tmp_path):
+def test_a_stored_link_that_logs_out_is_not_followed(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGIN", "user:word")
+    front = tagged(page("amber", "/a") + '<a href="/bye">Log out</a>')
+    with Site({"/": front, "/a": page("fern")}) as site:
+        settings = QUICK | {"crawl.credentials": [f"{site.root} basic LOGIN"]}
+        build(site.url(), tmp_path, settings=settings, only="pages")
+        webmill.run(store=tmp_path, only="pages")
+    assert site.paths == ["/robots.txt", "/", "/a"] * 2
+
+
+def test_a_page_that_stays_counts_for_the_budget_of_its_host(tmp_path):
+    chain = {f"/{n}": tagged(page(f"fern {n}", f"/{n + 1}")) for n in range(6)}
+    with Site(chain) as site:
+        build(site.url("/0"), tmp_path, settings=QUICK | {"crawl.max_host_pages": 2}, only="pages")
+        webmill.run(store=tmp_path, only="pages")
+    assert webmill.open(tmp_path).tables["pages"] == 2
+
+
+def test_a_refresh_header_is_followed_for_as_long_as_it_is_sent(tmp_path):
+    stub, long = page("amber"), page("reed " * 100)
+    routes = {"/": page("", "/a", "/b"), "/none": page("fern"), "/d": page("moss")}
+    with Site(routes | {"/a": tagged(stub), "/b": tagged(long, Refresh="60")}) as site:
+        plain = build(site.url(), tmp_path, settings=QUICK, only="pages").table("pages")["id"]
+        before = dict(site.routes)
+        site.routes["/a"] = tagged(stub, Refresh="0; url=none")
+        site.routes["/b"] = tagged(long, Refresh="60; URL='/d'")
+        for _ in range(2):
+            webmill.run(store=tmp_path, only="pages")
+            pages = webmill.open(tmp_path).table("pages")["id"].to_pylist()
+            assert pages == [site.url(path) for path in ("/", "/b", "/d", "/none")]
+        site.routes = before
+        webmill.run(store=tmp_path, only="pages")
+    assert webmill.open(tmp_path).table("pages")["id"] == plain
+
+
+@pytest.mark.parametrize("fetches", [(False, True, False), (True,)])
+def test_a_forgotten_page_is_not_stored_but_its_links_are_followed(tmp_path, fetches):
     with Site({"/": page("amber", "/a"), "/a": page("fern", "/b"), "/b": page("moss")}) as site:
         build(site.url(), tmp_path, settings=QUICK)
-        for fetch in (False, True, False):
+        for fetch in fetches:
             _, collection = again(tmp_path, **{"pages.forget": ["*/a"], "refresh.fetch": fetch})
             assert collection.table("pages")["id"].to_pylist() == [site.url(), site.url("/b")]
             assert site.url("/a") not in collection.table("responses")["url"].to_pylist()
