@@ -40,6 +40,26 @@ def second(rows, task):
 JOB = Job(Step("1", GIVEN, [BETWEEN], map=first), Step("2", BETWEEN, [MADE], map=second))
 """
 
+READS_SKIPPED = """
+from webmill.engine import STRING, Job, Step, Table
+
+SKIPPED, MADE = Table("skipped", {"item": STRING}), Table("b", {"text": STRING})
+JOB = Job(Step("1", SKIPPED, [MADE], map=lambda rows, task: {"text": rows["item"]}))
+"""
+
+BINDS_ANOTHER = """
+from webmill.engine import STRING, Job, Step, Table
+
+THEIRS, OURS, MADE = (Table(name, {"text": STRING}) for name in ("a", "ours", "b"))
+COPY = Step("1", OURS, [MADE], map=lambda rows, task: rows)
+
+def plan(run):
+    run.bind(OURS, run.parts(THEIRS))
+    yield COPY
+
+JOB = Job(COPY, plan=plan)
+"""
+
 
 @pytest.fixture
 def job(tmp_path):
@@ -76,6 +96,15 @@ def test_jobs_overlap_unless_they_share_a_table(runner, job, tmp_path):
     reports, tables = run(runner, tmp_path, jobs, "abc")
     assert reports == ["slow", "after", "quick", "replacing"]
     assert tables == [["by quick replacing"], ["by slow after"], ["by quick"], reports]
+
+
+@pytest.mark.parametrize(
+    ("source", "made"), [(READS_SKIPPED, "early"), (BINDS_ANOTHER, "by early")]
+)
+def test_a_users_job_sees_all_that_earlier_jobs_wrote(runner, job, tmp_path, source, made):
+    (late := tmp_path / "late.py").write_text(source)
+    jobs = [job("early", "given", "a"), str(late), job("last", "given", "c")]
+    assert run(runner, tmp_path, jobs, "b")[1] == [[made], ["early", "last"]]
 
 
 def test_one_jobs_failure_ends_the_run(runner, job, tmp_path):

@@ -107,3 +107,9 @@ def test_settings_as_windows_saves_them(tmp_path, encoding):
 def test_wrong_settings_files(tmp_path, text, message):
     with pytest.raises(UsageError, match=message):
         read_conf(saved(tmp_path, "a.toml", text))
+
+
+def test_a_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (draft := tmp_path / "~draft.txt").write_text("oats")
+    assert [source.location for source in add_sources([], [draft.name])] == [str(draft)]

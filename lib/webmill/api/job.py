@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
@@ -22,11 +22,11 @@ from webmill.engine.job import SKIPPED
 from webmill.engine.report import JobReport, Watcher
 from webmill.engine.runners import start_runner
 from webmill.errors import UsageError, WebmillError, unknown
+from webmill.section import located
 from webmill.settings import PathLike
 from webmill.sources.table_files import read_table
 from webmill.store.folder import Folder
 from webmill.store.parts import Part, read_part
-from webmill.store.s3 import is_s3
 from webmill.store.writer import writing
 from webmill.table import STORE_MARKER
 
@@ -48,22 +48,24 @@ def job(
     """Run a registered job, or the JOB of a Python file, and write out/<table>/*.parquet."""
     name, target = os.fspath(name), Folder(out)
     resolved = configuration.resolve(read_conf(conf)[1] | configuration.dotted(settings))
-    with closing(start_runner(runner, workers, resolved.model_dump(mode="json"))) as started:
+    values = resolved.model_dump(mode="json")
+    # The runner ends first, or after a failure its other tasks would write into what is cleared.
+    with ExitStack() as files, closing(start_runner(runner, workers, values)) as started:
         chosen = registry.load(registry.locate(name))
         _check(chosen, name, inputs, target)
-        with _workspace(target) as folder, writing(folder) as writer:
-            driver = Driver(writer, started, resolved.model_dump(mode="json"), watcher or Watcher())
-            skipped: list[dict[str, str]] = []
-            for table in chosen.reads:
-                if table.name in inputs:
-                    _put(driver, table, inputs[table.name], skipped)
-            driver.put(SKIPPED, pa.Table.from_pylist(skipped, SKIPPED.schema))
-            report = driver.run_job(name)
-            report.add(Counter(f"skipped/{row['reason']}" for row in skipped))
-            for table in chosen.writes:
-                _deliver(folder, driver.kept_parts(table), target, table.name)
-            _deliver(folder, driver.parts(SKIPPED), target, SKIPPED.name)
-            return report
+        folder = files.enter_context(_workspace(target))
+        driver = Driver(files.enter_context(writing(folder)), started, values, watcher or Watcher())
+        skipped: list[dict[str, str]] = []
+        for table in chosen.reads:
+            if table.name in inputs:
+                _put(driver, table, inputs[table.name], skipped)
+        driver.put(SKIPPED, pa.Table.from_pylist(skipped, SKIPPED.schema))
+        report = driver.run_job(name)
+        report.add(Counter(f"skipped/{row['reason']}" for row in skipped))
+        for table in chosen.writes:
+            _deliver(folder, driver.kept_parts(table), target, table.name)
+        _deliver(folder, driver.parts(SKIPPED), target, SKIPPED.name)
+        return report
 
 
 def _check(chosen: Job, name: str, inputs: Mapping[str, Input], out: Folder) -> None:
@@ -112,9 +114,7 @@ def _put(driver: Driver, table: Table, given: Input, skipped: list[dict[str, str
         paths = [given] if isinstance(given, str | os.PathLike) else list(given)
         if "" in paths:  # which would read the whole working folder
             raise UsageError(f"--in {table.name}= names no path")
-        locations = [
-            os.fspath(path if is_s3(path) else Path(path).expanduser().absolute()) for path in paths
-        ]
+        locations = [located(os.fspath(path)) for path in paths]
         batches = (batch for location in locations for batch in read_table(location, table, skip))
     staged = replace(table, scratch=True)
     driver.put(staged, table.empty())

@@ -36,6 +36,7 @@ def build_app(asked_for: str = "") -> "Typer":
     """With just the command that is asked for, if there is such a one: all would take 50 ms."""
     from typer import Typer
 
+    from webmill.cli.command import Command
     from webmill.cli.help import CommandsByTask, own_options
 
     app = Typer(
@@ -52,9 +53,11 @@ def build_app(asked_for: str = "") -> "Typer":
     for name in [asked_for] if asked_for in names else names:
         command = getattr(import_module(f"{commands.__name__}.{name}"), name)
         if isinstance(command, Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = Command
             app.add_typer(command, name=name)
         else:
-            app.command()(command)
+            app.command(cls=Command)(command)
     return app
 
 

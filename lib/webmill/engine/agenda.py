@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from webmill import plugins
 from webmill.engine import registry
-from webmill.engine.job import Job
+from webmill.engine.job import SKIPPED, Job
 
 
 class Agenda:
@@ -30,7 +31,13 @@ class Agenda:
     def _must_follow(self, name: str, earlier_name: str) -> bool:
         job, earlier = self.unfinished[name], self.unfinished[earlier_name]
         shared = _outputs(earlier) & _touched(job) | earlier.inputs & _outputs(job)
-        return job.looks_outside or earlier_name in job.needs or bool(shared)
+        return _follows_all(name, job) or earlier_name in job.needs or bool(shared)
+
+
+def _follows_all(name: str, job: Job) -> bool:
+    """Every job adds to `skipped`, and a user's plan may look at tables that no step names."""
+    has_users_plan = job.has_plan and not plugins.is_ours(registry.locate(name).location)
+    return job.looks_outside or SKIPPED.name in job.inputs or has_users_plan
 
 
 def _outputs(job: Job) -> set[str]:

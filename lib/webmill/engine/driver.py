@@ -104,8 +104,7 @@ class Driver:
                 yield name, running
 
     def _new(self, name: str) -> RunningJob:
-        given: dict[str, list[Part]] = self._tables | {SKIPPED.name: []}
-        return RunningJob(registry.locate(name), given, self._place)
+        return RunningJob(registry.locate(name), self._tables, self._place)
 
     def _publish(self, running: RunningJob) -> None:
         """Show later jobs the tables that a job declares. Its other files are ours to delete."""
@@ -123,7 +122,7 @@ class Driver:
 
     def _record(self, name: str, running: RunningJob) -> JobReport:
         self._declared |= {table.name: table for table in running.job.writes}
-        self._tables[SKIPPED.name] = self.parts(SKIPPED) + running.tables[SKIPPED.name]
+        self._tables[SKIPPED.name] = self.parts(SKIPPED) + running.record.tables[SKIPPED.name]
         self.records[name] = running.record
         return replace(running.record.report)
 

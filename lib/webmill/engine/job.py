@@ -179,7 +179,7 @@ class Job:
         self.steps = {step.name: step for step in steps}
         if twice := [step.name for step in steps if self.steps[step.name] != step]:
             raise UsageError(f"a job has two steps named {twice[0]}: give each its own name")
-        self.plan = plan or self._in_order
+        self.plan, self.has_plan = plan or self._in_order, plan is not None
         self.needs = needs
         """The jobs that `webmill run` runs before this one."""
         self.reads = reads or [steps[0].reads]

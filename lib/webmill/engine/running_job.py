@@ -57,6 +57,7 @@ class RunningJob:
         return True
 
     def run(self) -> Waiting[None]:
+        others_skips = len(self._view.parts(SKIPPED))
         plan = self.job.plan(self._view)
         step = next(plan, None)
         while step:
@@ -70,8 +71,9 @@ class RunningJob:
             self.tables.scratch.clear()
         kept = [table for table in self.job.writes if not table.scratch]
         # Bound even if no step ran, as they are when the job is recalled.
-        self.record.tables = {table.name: self._view.parts(table) for table in (*kept, SKIPPED)}
+        self.record.tables = {table.name: self._view.parts(table) for table in kept}
         self.tables.update(self.record.tables)
+        self.record.tables[SKIPPED.name] = self._view.parts(SKIPPED)[others_skips:]
         shown = (table for table in kept if not table.internal)
         self.record.report.tables = {table.name: self._view.rows(table) for table in shown}
 
@@ -83,7 +85,7 @@ class RunningJob:
 
     def _run_step(self, step: Step) -> Waiting[Counters]:
         try:
-            self.job.steps[step.name]
+            self.job.steps[step.name]  # not `in`: a job may load a step when it is asked for
         except KeyError:
             raise UsageError(f"the plan yields step {step.name}: list it in Job(...)") from None
         new_task = partial(

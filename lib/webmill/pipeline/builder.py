@@ -15,7 +15,8 @@ from webmill.errors import WebmillError
 from webmill.index.tables import PAGES
 from webmill.pipeline.labels import put_labels
 from webmill.pipeline.report import RunReport, TroubleError
-from webmill.pipeline.sources import SEED_LISTS, put_sources
+from webmill.pipeline.seed_lists import SEED_LISTS, fit_to_keep
+from webmill.pipeline.sources import put_sources
 from webmill.store.garbage import collect_garbage
 from webmill.store.parts import read_parts, write_part
 from webmill.store.snapshot import Snapshot, Source
@@ -50,6 +51,7 @@ class Builder:
         remembered = configuration.to_remember(settings)
         tables = driver.kept_tables()
         if len(seeds):
+            seeds = fit_to_keep(seeds, settings)
             tables[SEED_LISTS.name] = [write_part(writer.folder, writer.run, SEED_LISTS, 0, seeds)]
         return Snapshot(sources=sources, settings=remembered, tables=tables, records=records)
 

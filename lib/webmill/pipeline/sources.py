@@ -14,6 +14,8 @@ from webmill import urls
 from webmill.crawl.tables import SEEDS
 from webmill.engine.driver import Driver
 from webmill.errors import UsageError, WebmillError
+from webmill.pipeline.seed_lists import SEED_LISTS
+from webmill.section import located
 from webmill.settings import PathLike
 from webmill.sources.files import printable
 from webmill.sources.formats import format_of
@@ -22,14 +24,8 @@ from webmill.sources.lists import HOST, names_a_collection, read_list
 from webmill.sources.tables import SOURCES
 from webmill.store import s3
 from webmill.store.snapshot import Source
-from webmill.table import STRING, Table
 
 SIGNED = re.compile(r"[?&][\w-]*(sig|signature|token|key|credential)=", re.IGNORECASE)
-SEED_LISTS = Table("seed_lists", {"source": STRING, "url": STRING}, internal=True)
-"""What each file of URLs listed, since a snapshot must be built again when the file has changed.
-
-A null URL says that it listed archives too. Only a store with such a file has the table.
-"""
 
 
 class Use(NamedTuple):
@@ -102,7 +98,7 @@ def _locate(given: PathLike) -> str:
         return url
     if printable(written) != written:
         raise UsageError(f"the name {printable(written)} is not UTF-8: rename it")
-    path = Path(written).expanduser().absolute()
+    path = Path(located(written))
     if not written or not (path.exists() or expand(str(path))[1]):
         is_site = HOST.fullmatch(written) and not format_of(written)
         hint = f"; for a site, write https://{written}" if is_site else ""

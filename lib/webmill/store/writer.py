@@ -75,7 +75,7 @@ class Writer:
     def settle(self) -> None:
         """Remove what runs wrote and did not commit, and point `current` at the newest snapshot."""
         folder = self.folder
-        self._chores.submit(int).result()  # and so all before it
+        self._chores.submit(lambda: None).result()  # it comes after all earlier chores
         if runs := list(filter(RUN_NAME.fullmatch, folder.names("runs"))):
             files = [*folder.sizes("data"), *folder.sizes("snapshots")]
             spared = self.checkpoints.part_names()

@@ -1,5 +1,6 @@
 """Building a snapshot again costs no page but those that were named."""
 
+import pyarrow.parquet as pq
 import pytest
 
 import webmill
@@ -52,3 +53,22 @@ def test_other_pages_go_only_with_consent(tmp_path):
     assert (pages_kept(tmp_path), webmill.forgotten_patterns(tmp_path)) == ([1], [])
     webmill.forget(old.url(), tmp_path, accept_changes=True)
     assert pages_kept(tmp_path) == [0, 0]
+
+
+def test_a_forgotten_seed_leaves_the_stored_list_and_its_folder_stays_in_scope(tmp_path):
+    seeds, store = tmp_path / "seeds.txt", tmp_path / "store"
+    routes = {
+        "/staff/weir.html": page("rye", "/staff/mill.html"),
+        "/staff/mill.html": page("oats"),
+        "/people/weir/": page("spelt"),
+        "/news/": page("barley"),
+    }
+    with Site(routes) as site:
+        listed = ["/staff/weir.html", "/people/weir/", "/news/?utm_source=weir"]
+        seeds.write_text("\n".join(map(site.url, listed)))
+        crawl(seeds, store)
+        webmill.forget(["*/staff/w*", "*/people/*"], store)
+        crawl(seeds, store)
+    assert pages_kept(store) == [2, 2, 2]
+    stored = pq.read_table(store / "data/seed_lists")["url"].to_pylist()
+    assert set(stored) == set(map(site.url, ["/staff/", "/people/", "/news/"]))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from webmill import urls
@@ -13,6 +12,7 @@ from webmill.engine.report import Watcher
 from webmill.errors import UsageError, unknown
 from webmill.pipeline.report import RunReport
 from webmill.pipeline.upkeep import upkeep_of
+from webmill.section import located
 from webmill.settings import PathLike
 from webmill.store.kept import existing_store
 from webmill.store.snapshot import Snapshot, Source, newest_snapshot
@@ -59,7 +59,7 @@ def remove_source(
 
 def _find(written: str, known: list[Source]) -> Source:
     """A folder that has been deleted can be named too."""
-    local = os.path.normpath(Path(written).expanduser().absolute())
+    local = os.path.normpath(located(written))
     spellings = [
         written,
         written.rstrip("/"),
