@@ -1,3 +1,6 @@
+from itertools import product
+from string import ascii_lowercase
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -65,3 +68,10 @@ def test_a_link_can_tell_where_its_anchor_is_in_the_text():
     [page] = pages.table(with_places=True).to_pylist()
     anchors = [page["text"].encode()[link["start"] : link["end"]] for link in page["links"]]
     assert anchors == [b"one", b"the other"]
+
+
+def test_links_that_differ_in_a_few_letters_are_all_kept():
+    names = [f"00aaaaaaa{a}aaa{b}aaa{c}" for a, b, c in product(ascii_lowercase, repeat=3)]
+    pages = Pages()
+    pages.add_html("".join(f"<a href={name}></a>" for name in names), "http://a.test/")
+    assert len(pages.table()["links"][0]) == len(names)

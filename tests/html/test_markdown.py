@@ -54,3 +54,17 @@ def test_markup_that_grows_manyfold_is_refused():
 def test_nesting_is_never_dropped():
     assert read(">" * 900 + "deep", "text/markdown")["text"] == "deep"
     assert read(">" * 9000 + "deep", "text/markdown")["text"] == ">" * 9000 + "deep"
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("<div><style>p {}</style><script>no</script>a</div>\n\nend", "a\nend"),
+        ('<p align="center"><iframe src="v"></iframe></p>\n\nend', "end"),
+        ("Use a\n<template> tag.\n\nend", "Use a <template> tag.\nend"),
+        ("- *a*<script> tag\n\n<script>no</script>\n\nend", "a<script> tag\nend"),
+        ("Write <title>Rye</title> there.", "Write <title>Rye there."),
+    ],
+)
+def test_only_a_whole_element_outside_a_sentence_hides_its_text(source, text):
+    assert read(source, "text/markdown")["text"] == text

@@ -140,3 +140,9 @@ def test_names_between_tabs_may_have_spaces_and_a_lone_name_is_refused(tmp_path)
     assert rows_of(saved(tmp_path, "l", "# none"), LINKS) == []
     with pytest.raises(WebmillError, match="has the line 'c,d'"):
         rows_of(saved(tmp_path, "l", "a b\nc,d"), LINKS)
+
+
+def test_names_may_be_lined_up_with_tabs_but_keep_no_comma(tmp_path):
+    assert rows_of(saved(tmp_path, "l", "a\t\tb\t1"), LINKS) == [{"source": "a", "target": "b"}]
+    with pytest.raises(WebmillError, match="has the line 'a, b'"):
+        rows_of(saved(tmp_path, "l", "a, b\nb, c"), LINKS)

@@ -280,3 +280,18 @@ def test_a_table_and_json_lines_give_the_same_documents(tmp_path):
     assert set(table.ids) == {
         "two/a", "two/b", "HTTP://Site.test", "http://site.test/y", "http://[oops", "two/notes/c",
     }  # fmt: skip
+
+
+def test_a_comma_inside_a_heading_does_not_cost_cells_their_indent(tmp_path):
+    path = saved(tmp_path, "r.csv", 'id,text,"town, state"\n1,"  rye",x\n')
+    assert read(path).rows[0]["text"] == "  rye"
+
+
+def test_a_cell_of_mere_padding_is_empty(tmp_path):
+    [row] = read(saved(tmp_path, "r.csv", "id, year, text\n1, , rye\n")).rows
+    assert attributes(row) == {}
+
+
+def test_a_cell_of_links_may_be_nested_to_any_depth(tmp_path):
+    rows = "".join(f"{depth},rye,{'[' * depth}{']' * depth}\n" for depth in range(100, 2000, 100))
+    assert len(read(saved(tmp_path, "r.csv", f"id,text,links\n{rows}")).ids) == 19

@@ -6,7 +6,7 @@ and together they have all of it. Text beside a block gets a box to itself, with
 
 import numpy as np
 
-from webmill.html.strings import SPREAD, hash_bytes
+from webmill.html.strings import hash_bytes
 from webmill.kernel import Array, inline, signed
 
 BOX = np.dtype(
@@ -23,6 +23,7 @@ BOX = np.dtype(
 )
 NO_BOX = -1
 NEWLINE = 0x0A
+SPREAD = 0x5851F42D4C957F2D  # odd, with its bits well mixed
 
 
 @inline

@@ -15,9 +15,11 @@ _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n)*[\w-]+[ \t]*[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 _ENTRY = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(?:[>|][+-]?$)?(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-# Inside a line these are names, as on GitHub. As tags they would hide all that follows.
+# These hide what follows them. In a sentence, or if never closed, they are names, as on GitHub.
 _SWALLOWING = "iframe|noembed|noframes|plaintext|script|style|template|textarea|title|xmp"
-_SWALLOWING_TAG = re.compile(rf"(\n[ \t]*+)?<((?:{_SWALLOWING})[\s/>])", re.IGNORECASE)
+_OUTSIDE_SENTENCE = r"(?:\n[ \t]*+|>)"
+_ELEMENT = rf"{_OUTSIDE_SENTENCE}<({_SWALLOWING})[\s/>](?:(?!{_OUTSIDE_SENTENCE}<\1|</\1).)*+</\1"
+_ELEMENT_OR_NAME = re.compile(rf"{_ELEMENT}|<(?=(?:{_SWALLOWING})[\s/>])", re.I | re.DOTALL)
 
 
 def markdown_to_html(text: str) -> str:
@@ -30,9 +32,7 @@ def markdown_to_html(text: str) -> str:
     body = _rendered(text)
     if len(body) > SPARE_CHARACTERS + MAX_GROWTH * len(text):
         raise UnreadableError(TANGLED)
-    return head + _SWALLOWING_TAG.sub(
-        lambda tag: tag[0] if tag[1] else f"&lt;{tag[2]}", f"\n{body}"
-    )
+    return head + _ELEMENT_OR_NAME.sub(lambda found: found[0] if found[1] else "&lt;", f"\n{body}")
 
 
 def _rendered(text: str) -> str:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
+from webmill.arrays import scramble
 from webmill.kernel import WORD, inline, load_up_to, operation, signed
-
-SPREAD = 0x5851F42D4C957F2D  # odd, with its bits well mixed
 
 
 @operation("int64")
@@ -20,7 +20,7 @@ def copy_bytes(builder: Any, target: Any, source: Any, length: Any) -> Any:
 
 @inline
 def hash_bytes(address: int, length: int, seed: int) -> int:
-    """Its upper half is the better one."""
+    """Good enough to stand for the bytes, even among strings that are nearly alike."""
     for at in range(address, address + length, 8):
-        seed = (seed ^ seed >> 29 ^ signed(load_up_to(at, address + length))) * SPREAD
+        seed = signed(scramble(np.uint64(seed) ^ load_up_to(at, address + length)))
     return seed

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from webmill.table import STRING
 DELIMITERS = ",\t;|"
 LINES_ABOVE_HEADER = 50
 HEADER_BYTES = MB // 8
+QUOTED = re.compile(r'"[^"]*"')
 
 
 class Header(NamedTuple):
@@ -37,7 +39,8 @@ def find_header(path: str, wanted: Wanted) -> Header | None:
             names = [column_name(cell) for cell in split_cells(line, delimiter)]
             is_whole = len(names) > 1 or not set(line) & set(DELIMITERS)
             if is_whole and has_columns([name for name in names if not name.isdigit()], wanted):
-                return Header(number, delimiter, names, f"{delimiter} " in line)
+                is_padded = f"{delimiter} " in QUOTED.sub("", line)
+                return Header(number, delimiter, names, is_padded)
     first = next(filter(None, head), "")
     delimiter = "\t" if "\t" in first else max(DELIMITERS, key=first.count)
     numbers = [str(place) for place, _ in enumerate(split_cells(first, delimiter), 1)]
@@ -79,7 +82,9 @@ def _first_lines(path: str) -> list[str]:
 
 
 def _unpadded(rows: pa.Table) -> pa.Table:
-    return pa.table([pc.ascii_ltrim(column, " ") for column in rows.columns], rows.schema.names)
+    columns = (pc.ascii_ltrim(column, " ") for column in rows.columns)
+    filled = [pc.if_else(pc.equal(column, ""), None, column) for column in columns]
+    return pa.table(filled, rows.schema.names)
 
 
 def _parse_regular(text: str, header: Header) -> pa.Table:

@@ -35,13 +35,14 @@ class GzipMembers(io.RawIOBase):
         return self._given
 
     def stored_offset(self, position: int) -> int:
-        """Where the member that unpacks to a position begins, or else the position itself.
+        """Where the member that unpacks to a position begins, plus the position's place in it.
 
         Positions must be asked for in ascending order.
         """
         while len(self._starts) > 1 and self._starts[1][0] <= position:
             self._starts.popleft()
-        return self._starts[0][1] if self._starts and self._starts[0][0] == position else position
+        unpacked_start, stored_start = self._starts[0]
+        return stored_start + position - unpacked_start
 
     def readinto(self, buffer: Any) -> int:
         while self._member or self._begin_member():

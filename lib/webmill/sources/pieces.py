@@ -41,7 +41,7 @@ def list_pieces(
             skip(path, LEFT_OUT[kind], "")
             continue
         for start, end, weight in _cut(file, kind, settings.task_bytes):
-            origin = f"{place:05} {path}\t{start:014} {state} {context}"
+            origin = f"{place:05} {path}\t{start:014} {end} {state} {context}"
             of_file = os.fsencode(file.path), file.name, prefix, kind, file.size, file.is_named
             pieces.append(Piece(*of_file, start, end, weight, location, origin))
     total = sum(piece.weight for piece in pieces)

@@ -98,8 +98,8 @@ def _row(record: dict[str, Any], found: Found, further: list[str]) -> dict[str, 
 def _names(written: Any) -> list[str]:
     """A list of ids or URLs. In a cell it is written as JSON, or with spaces between them."""
     if isinstance(written, str) and written.startswith("["):
-        with suppress(ValueError):
-            written = parse_json(written.encode())
+        with suppress(ValueError, RecursionError):
+            return _names(parse_json(written.encode()))
     names = map(_text, written) if isinstance(written, list) else _text(written).split()
     return list(filter(None, dict.fromkeys(name.strip() for name in names)))
 

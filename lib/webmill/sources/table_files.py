@@ -80,12 +80,15 @@ def _read_edges(path: str) -> Iterator[pa.Table]:
     """An edge list, as SNAP and igraph write it. What follows the two names is a weight."""
     for lines in _filled_lines(path):
         edges = lines.filter(pc.invert(pc.match_substring_regex(lines, NO_EDGE)))
-        by_tabs, by_spaces = pc.split_pattern(edges, "\t"), pc.ascii_split_whitespace(edges)
-        cells = pc.if_else(pc.match_substring(edges, "\t"), by_tabs, by_spaces)
-        if len(short := edges.filter(pc.less(pc.list_value_length(cells), 2))):
+        by_tabs = pc.split_pattern(pc.replace_substring_regex(edges, r"\t\s+", "\t"), "\t")
+        cells = pc.if_else(
+            pc.match_substring(edges, "\t"), by_tabs, pc.ascii_split_whitespace(edges)
+        )
+        has_commas = pc.all(pc.ends_with(pc.list_element(cells, 0), ","))
+        if len(bad := edges.filter(pc.or_(pc.less(pc.list_value_length(cells), 2), has_commas))):
             raise WebmillError(
-                f"{path} has the line {short[0].as_py()[:100]!r}: write two names on each line, "
-                "or a header with source and target"
+                f"{path} has the line {bad[0].as_py()[:100]!r}: write two names between spaces or "
+                "tabs on each line, or a header with source and target"
             )
         yield pa.table([pc.list_element(cells, place) for place in range(2)], EDGE)
 
