@@ -17,6 +17,7 @@ from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import Kind
 from webmill.engine import Counters, Job, Plan, Run, Step, Task, named
 from webmill.errors import WebmillError
+from webmill.focus.tables import EXAMPLES
 from webmill.graph.tables import REDIRECTS
 from webmill.index.tables import DOCUMENTS
 from webmill.refresh.settings import RefreshSettings
@@ -159,7 +160,7 @@ def share_out(budget: int, buckets: list[int]) -> dict[str, int]:
     return {str(bucket): each + (place < extra) for place, bucket in enumerate(buckets)}
 
 
-SELECTIVE = [tables.VERDICTS, tables.NAVIGATION, tables.PROBES]
+SELECTIVE = [tables.VERDICTS, tables.NAVIGATION, tables.PROBES, EXAMPLES]
 JOB = Job(
     *(SURVEY, INJECT, FETCH, PARSE, EXPAND, ABANDON, FIND_LOOPS, LIST_URLS, LIST_REDIRECTS),
     *(canonical.LIST, canonical.FOLD, outages.JUDGE),

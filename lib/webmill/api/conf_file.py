@@ -15,12 +15,12 @@ def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
     """The sources and settings of a TOML file. Its relative paths start from its own folder."""
     if path is None:
         return [], {}
-    conf = _parse(Path(path).expanduser())
+    conf = _parse(file := Path(located(path)))
     listed = conf.pop("sources", [])
     sources = listed if isinstance(listed, list) else [listed]
     if not all(isinstance(source, str) and source.strip() for source in sources):
         raise UsageError(f"sources in {path} must be paths or URLs, in quotes")
-    folder = Path(path).expanduser().absolute().parent
+    folder = file.parent
     choices = dotted(conf)
     choices |= {key: located(choices[key], folder) for key in PATH_KEYS if key in choices}
     return [located(source.strip(), folder) for source in sources], choices

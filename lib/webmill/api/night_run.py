@@ -10,6 +10,7 @@ from webmill.api.run_request import RunRequest
 from webmill.engine.runners import RUNNERS
 from webmill.errors import UsageError, unknown
 from webmill.schedulers.variables import carried_over, check_secrets
+from webmill.section import located
 from webmill.settings import PathLike
 from webmill.store.s3 import is_s3
 
@@ -22,9 +23,7 @@ def night_arguments(
     workers: int | None,
 ) -> list[str]:
     """The conf file is read anew each night, so that editing it needs no new schedule."""
-    options = request.stage_options() + (
-        [("--conf", str(Path(conf).expanduser().absolute()))] if conf else []
-    )
+    options = request.stage_options() + ([("--conf", located(conf))] if conf else [])
     for key, value in request.values(settings).items():
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         options.append(("--unset", key) if value is None else ("--set", f"{key}={text}"))

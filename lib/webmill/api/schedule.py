@@ -16,6 +16,7 @@ from webmill.schedulers import cron, eventbridge, systemd
 from webmill.schedulers.command import night_command
 from webmill.schedulers.entry import Schedule, name_for
 from webmill.schedulers.timetable import Timetable
+from webmill.section import located
 from webmill.settings import PathLike, dotted
 from webmill.store.folder import Folder
 
@@ -63,8 +64,8 @@ def schedule(
         text = _on_eventbridge(request, entry, when, on_failure, install, say)
     else:
         arguments = night_arguments(request, conf, settings, runner, workers)
-        secrets = _absolute(env_file) if env_file else None
-        log = _absolute(log or Path(_state_home(), "webmill", f"{entry.name}.log"))
+        secrets = Path(located(env_file)) if env_file else None
+        log = located(log or Path(_state_home(), "webmill", f"{entry.name}.log"))
         variables = {"WEBMILL_STORE": location, "WEBMILL_LOG": str(log)}
         variables |= night_environment(request, runner, secrets)
         command = night_command(arguments, variables, secrets, on_failure)
@@ -139,10 +140,6 @@ def _known(scheduler: str) -> str:
     if scheduler not in SCHEDULERS:
         raise unknown("scheduler", scheduler, SCHEDULERS)
     return scheduler
-
-
-def _absolute(path: PathLike) -> Path:
-    return Path(path).expanduser().absolute()
 
 
 def _state_home() -> str:

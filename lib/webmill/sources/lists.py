@@ -7,6 +7,7 @@ from posixpath import dirname, normpath
 
 from webmill import urls
 from webmill.errors import UsageError, WebmillError
+from webmill.section import located
 from webmill.sources.columns import column_name
 from webmill.sources.delimited import DELIMITERS, split_cells
 from webmill.sources.files import ContentError, is_remote, lines
@@ -62,14 +63,14 @@ def read_list(path: str) -> tuple[list[str], list[str]] | None:
 
 def locate_entries(path: str, entries: list[str], root: str | None) -> list[str]:
     """Where the files of a list are. A list from afar cannot lead out of its host or bucket."""
-    root = str(Path(root).expanduser().absolute()) if root and not is_remote(root) else root
-    located = [_locate(entry, root or _root_of(path, entry)) for entry in entries]
-    for entry, location in zip(entries, located, strict=True):
+    root = located(root)
+    locations = [_locate(entry, root or _root_of(path, entry)) for entry in entries]
+    for entry, location in zip(entries, locations, strict=True):
         if is_remote(path) and _origin(location) not in (_origin(path), root and _origin(root)):
             raise WebmillError(
                 f"{path} lists {entry}, which lies elsewhere: to allow that, set read.paths_root"
             )
-    return located
+    return locations
 
 
 def _entries(path: str, limit: int | None = None) -> list[tuple[int, str]]:

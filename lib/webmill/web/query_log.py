@@ -9,6 +9,7 @@ from pathlib import Path
 from starlette.requests import Request
 
 from webmill.errors import UsageError
+from webmill.section import located
 from webmill.settings import PathLike
 from webmill.web.lanes import visitor_of
 
@@ -19,7 +20,7 @@ FORMULA_SIGNS = tuple('=+-@"')
 
 class QueryLog:
     def __init__(self, path: PathLike, key: str, store: str) -> None:
-        self._path, self._key = Path(path).expanduser().resolve(), key.encode()
+        self._path, self._key = Path(located(path)).resolve(), key.encode()
         if self._path.is_relative_to(store):
             raise UsageError(f"the server changes nothing in the store: keep {path} outside it")
         self._append("")

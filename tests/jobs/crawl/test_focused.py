@@ -173,3 +173,13 @@ def test_a_plain_crawl_imports_no_policy():
         "webmill.focus",
         "webmill.focus.settings",
     ]
+
+
+def test_files_are_selected_by_the_examples_that_the_crawl_fetched(tmp_path, in_process):
+    (note := tmp_path / "note.txt").write_text("rye bread oven flour")
+    (other := tmp_path / "other.txt").write_text("gears shafts axles")
+    with Site({"/": page("rye bread oven flour")}) as site:
+        settings = {"crawl.delay": 0, "focus.examples": [site.url()]}
+        webmill.run([site.url(), note, other], tmp_path / "store", only="pages", settings=settings)
+    ids = webmill.open(tmp_path / "store").table("pages")["id"].to_pylist()
+    assert [name for name in ids if name.endswith(".txt")] == ["note.txt"]

@@ -59,7 +59,7 @@ class Filing(Reader):
         check_k(k)
         read = self._ask(lambda view: (view.opened(_open_catalogue), _summaries(view)))
         try:
-            return write_site(*read, Path(folder).expanduser(), title, k)
+            return write_site(*read, Path(located(folder)), title, k)
         except OSError as error:
             raise WebmillError(f"cannot write a catalogue in {folder}: {error.strerror}") from None
 

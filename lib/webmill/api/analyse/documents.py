@@ -46,7 +46,7 @@ def read_text(path: PathLike, max_bytes: int) -> tuple[str, str]:
         raise UsageError(f"{printable(name)} is not a local file: save it first")
     parsed = _read_file(name, max_bytes)
     text = pc.coalesce(main_text(parsed), parsed["text"])[0].as_py()
-    return text, Path(name).expanduser().resolve().as_uri()
+    return text, Path(located(name)).resolve().as_uri()
 
 
 def _read_file(name: str, max_bytes: int) -> pa.Table:

@@ -16,7 +16,7 @@ def search(
     store: options.Store = "store",
     k: Annotated[int, Option("-k", metavar="N", help="The most hits for a query.")] = 10,
     offset: Annotated[int, Option(metavar="N", min=0, help="Pass over so many hits.")] = 0,
-    count: Annotated[bool, Option("--count", help="Print only how many pages match.")] = False,
+    count: Annotated[bool, Option("--count", help="Print only the number of hits.")] = False,
     model: Annotated[
         str, Option(metavar="NAME", help="default, bm25, vector, sets, dirichlet, mondou, FILE.py.")
     ] = "default",

@@ -20,6 +20,7 @@ from webmill.engine.runners.settings import SparkSettings
 from webmill.engine.runners.spark_jobs import SPARK_ERRORS, SparkJobs, cause_of
 from webmill.engine.runners.waves import Waves, task_failure
 from webmill.errors import WebmillError
+from webmill.section import located
 
 for module in (shipping, spark_tasks):
     cloudpickle.register_pickle_by_value(module)  # type: ignore[no-untyped-call]
@@ -33,7 +34,7 @@ class SparkRunner:
         spark_session.check_reachable(self._settings)
         spark_session.check_joinable(self._settings)
         log = self._settings.log or f"{gettempdir()}/webmill-spark-{token_hex(8)}.log"
-        self._log, self._keeps_log = Path(log).expanduser(), bool(self._settings.log)
+        self._log, self._keeps_log = Path(located(log)), bool(self._settings.log)
         self._package: dict[str, Any] = {}
         self._held = ExitStack()
 
