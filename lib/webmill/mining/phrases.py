@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webmill.arrays import encode, first_rows, gather_strings, numbers
+from webmill.arrays import GOLDEN_RATIO, Column, encode, first_rows, gather_strings, numbers, whole
 from webmill.index.spans import Segment
+from webmill.kernel import Array
 from webmill.mining.running_text import running_text
 
 LONGEST = 4
@@ -21,37 +22,56 @@ MIN_PMI = 3  # for each join: eight times as often as chance would have it
 PART_SHARE = 0.8  # a run that is inside a longer phrase so often is only a part of it
 
 
-def count_runs(segment: Segment, candidates: pa.Table) -> Iterator[pa.Table]:
-    """Rows of PLACES, phrase (as it is written), count and pages. Single words have no phrase."""
-    text, (word_of, words) = running_text(segment, candidates), encode(candidates["word"])
-    is_frequent = numbers(candidates["is_frequent"])
-    may_end = ~numbers(candidates["is_function_word"])
-    may_end &= numbers(pc.match_substring_regex(candidates["word"], r"^\pL"))
-    at = np.flatnonzero(np.append(is_frequent, False)[text.candidates])
-    word, is_end = word_of[text.candidates[at]], may_end[text.candidates[at]]
-    page, (starts, ends) = text.pages[at], segment.tokens.extents[text.tokens[at]].T
-    for beside in (starts - 1, ends):  # a piece of pg_class is no word
-        is_end &= segment.text.take(beside, mode="clip") != UNDERSCORE
+class Runs:
+    """The runs of frequent words in a segment. Each is known by a key: a hash of its words."""
 
-    uses = np.bincount(word, minlength=len(words))
-    singles = {PLACES[0]: np.flatnonzero(uses), "count": uses[uses > 0]}
-    yield _padded(pa.table(singles))
+    def __init__(self, segment: Segment, candidates: pa.Table) -> None:
+        text, (word_of, _) = running_text(segment, candidates), encode(candidates["word"])
+        is_frequent = numbers(candidates["is_frequent"])
+        may_end = ~numbers(candidates["is_function_word"])
+        may_end &= numbers(pc.match_substring_regex(candidates["word"], r"^\pL"))
+        at = np.flatnonzero(np.append(is_frequent, False)[text.candidates])
+        word, is_end = word_of[text.candidates[at]], may_end[text.candidates[at]]
+        page, (starts, ends) = text.pages[at], segment.tokens.extents[text.tokens[at]].T
+        for beside in (starts - 1, ends):  # a piece of pg_class is no word
+            is_end &= segment.text.take(beside, mode="clip") != UNDERSCORE
+        goes_on = np.zeros(len(at), bool)
+        goes_on[:-1] = (starts[1:] == ends[:-1] + 1) & (page[1:] == page[:-1])
+        goes_on[goes_on] = np.isin(segment.text[ends[goes_on]], JOINERS)
+        self._text, self._word, self._page = segment.text, word, page
+        self._starts, self._ends, self._is_end, self._goes_on = starts, ends, is_end, goes_on
 
-    goes_on = np.zeros(len(at), bool)
-    goes_on[:-1] = (starts[1:] == ends[:-1] + 1) & (page[1:] == page[:-1])
-    goes_on[goes_on] = np.isin(segment.text[ends[goes_on]], JOINERS)
-    firsts = np.flatnonzero(is_end)
-    run = word[firsts]
-    for last in range(1, LONGEST):
-        firsts, run = firsts[is_long := goes_on[firsts + last - 1]], run[is_long]
-        run = encode(pa.array(run.astype(np.int64) * len(words) + word[firsts + last]))[0]
-        whole = firsts[is_whole := is_end[firsts + last]]
-        is_new = np.zeros(len(whole), np.int64)
-        is_new[first_rows(page[whole] << 32 | run[is_whole])] = 1
-        columns = {PLACES[place]: word[whole + place] for place in range(last + 1)}
-        columns["phrase"] = gather_strings(segment.text, starts[whole], ends[whole + last])
-        counted = pa.table(columns | {"count": np.ones_like(is_new), "pages": is_new})
-        yield _padded(_summed(counted, list(columns)))
+    def common_keys(self, least: int) -> Array:
+        """Of the runs that occur at least so often."""
+        counted = (np.unique(keys, return_counts=True) for _, _, keys in self._by_length())
+        return np.concatenate([keys[counts >= least] for keys, counts in counted])
+
+    def count(self, wanted: Column | None) -> Iterator[pa.Table]:
+        """Rows of key, PLACES, phrase (as it is written), count and pages, for the runs with some
+        keys or for all. Single words come too, without a phrase."""
+        uses = np.bincount(self._word)
+        used = np.flatnonzero(uses)
+        yield _padded(pa.table({"key": used, PLACES[0]: used, "count": uses[used]}))
+        for length, every, all_keys in self._by_length():
+            kept = slice(None) if wanted is None else numbers(pc.is_in(all_keys, whole(wanted)))
+            firsts, keys = every[kept], all_keys[kept]
+            is_new = np.zeros(len(firsts), np.int64)
+            is_new[first_rows(self._page[firsts] << 32 | encode(pa.array(keys))[0])] = 1
+            columns = {PLACES[place]: self._word[firsts + place] for place in range(length)}
+            extents = self._starts[firsts], self._ends[firsts + length - 1]
+            columns |= {"key": keys, "phrase": gather_strings(self._text, *extents)}
+            counted = pa.table(columns | {"count": np.ones_like(is_new), "pages": is_new})
+            yield _padded(_summed(counted, list(columns)))
+
+    def _by_length(self) -> Iterator[tuple[int, Array, Array]]:
+        """Each length from 2 on, where the runs of that length start, and their keys."""
+        firsts = np.flatnonzero(self._is_end)
+        hashes = (self._word[firsts] + 1).astype(np.uint64) * GOLDEN_RATIO
+        for last in range(1, LONGEST):
+            firsts = firsts[is_long := self._goes_on[firsts + last - 1]]
+            hashes = (hashes[is_long] + self._word[firsts + last].astype(np.uint64)) * GOLDEN_RATIO
+            is_whole = self._is_end[firsts + last]
+            yield last + 1, firsts[is_whole], (hashes[is_whole] >> np.uint64(1)).view(np.int64)
 
 
 def frequent_runs(shares: pa.Table, least: int, most: float) -> pa.Table:

@@ -7,6 +7,7 @@ import pytest
 from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
 
 from tests.support import build, write_jsonl
+from webmill_jobs.mining.phrases import MIN_SHARE
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -92,6 +93,24 @@ def test_phrases_are_the_runs_that_nltk_finds_telling(tmp_path):
     )
     counts = {"terms": ["foreign", "key"], "count": 18, "pages": 18}
     assert phrases["foreign key"] == counts | {"pmi": pmi, "score": score}
+
+
+def test_phrases_that_segments_propose_are_those_of_one_segment(tmp_path):
+    draw = random.Random(1)
+    texts = [" ".join(draw.choices(FILLER, k=20)) for _ in range(600)]
+    planted = {"foreign key": range(0, 600, 10), "tide mill": range(50), "rye loaf": range(49)}
+    for phrase, pages in planted.items():
+        for number in pages:
+            texts[number] += f". {phrase}. "
+    found = []
+    for segment_bytes in (1 << 20, 90_000):
+        (folder := tmp_path / str(segment_bytes)).mkdir()
+        settings = {"index__segment_bytes": segment_bytes, "termsets__min_support": 50}
+        store = store_of(folder, texts, "phrases", **settings)
+        found.append(store.table("phrases").to_pylist())
+    assert 1 < len(store.files("pages")) <= 50 // MIN_SHARE
+    assert found[0] == found[1]
+    assert {row["phrase"]: row["pages"] for row in found[1]} == {"foreign key": 60, "tide mill": 50}
 
 
 def test_a_store_without_text_has_no_phrases_or_windows(tmp_path):
