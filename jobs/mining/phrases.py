@@ -4,6 +4,7 @@ from math import ceil
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from webmill.arrays import distinct_rows
 from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task
@@ -31,10 +32,14 @@ RUNS = Table("frequent_runs", _RUN | _COUNTS, scratch=True)
 MIN_SHARE = 8  # of the support, for each segment; below that, too many runs would be proposed
 
 
+def frequent_words(task: Task) -> pa.Table:
+    return task.read(CANDIDATES, pc.field("is_frequent"))
+
+
 def propose(pages: pa.Table, task: Task) -> dict[str, object]:
     """A frequent run reaches its share of the support in at least one segment."""
     segment = analyse_pages(pages, task.settings(TextSettings), with_extents=True)
-    return {"key": Runs(segment, task.read(CANDIDATES)).common_keys(task.params["share"])}
+    return {"key": Runs(segment, frequent_words(task)).common_keys(task.params["share"])}
 
 
 def merge(proposed: pa.Table, task: Task) -> pa.Table:
@@ -46,7 +51,7 @@ def count(pages: pa.Table, task: Task) -> None:
     first, end, _, field = segment.spans.T
     task.count("_tokens", (end - first)[field != Field.TEMPLATE].sum())
     wanted = task.read(PROPOSED)["key"] if task.params["only_proposed"] else None
-    for runs in Runs(segment, task.read(CANDIDATES)).count(wanted):
+    for runs in Runs(segment, frequent_words(task)).count(wanted):
         task.emit(SHARES, runs)
 
 
@@ -57,7 +62,7 @@ def total(shares: pa.Table, task: Task) -> pa.Table:
 
 
 def pick(runs: pa.Table, task: Task) -> pa.Table:
-    phrases = pick_phrases(runs, task.read(CANDIDATES), task.params["tokens"])
+    phrases = pick_phrases(runs, frequent_words(task), task.params["tokens"])
     return pa.Table.from_pylist(phrases, PHRASES.schema)
 
 

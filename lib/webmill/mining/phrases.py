@@ -23,14 +23,13 @@ PART_SHARE = 0.8  # a run that is inside a longer phrase so often is only a part
 
 
 class Runs:
-    """The runs of frequent words in a segment. Each is known by a key: a hash of its words."""
+    """The runs of the candidates' words in a segment. Each is known by a key: a hash of its words."""
 
     def __init__(self, segment: Segment, candidates: pa.Table) -> None:
         text, (word_of, _) = running_text(segment, candidates), encode(candidates["word"])
-        is_frequent = numbers(candidates["is_frequent"])
         may_end = ~numbers(candidates["is_function_word"])
         may_end &= numbers(pc.match_substring_regex(candidates["word"], r"^\pL"))
-        at = np.flatnonzero(np.append(is_frequent, False)[text.candidates])
+        at = np.flatnonzero(text.candidates >= 0)
         word, is_end = word_of[text.candidates[at]], may_end[text.candidates[at]]
         page, (starts, ends) = text.pages[at], segment.tokens.extents[text.tokens[at]].T
         for beside in (starts - 1, ends):  # a piece of pg_class is no word
