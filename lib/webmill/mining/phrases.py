@@ -23,7 +23,7 @@ PART_SHARE = 0.8  # a run that is inside a longer phrase so often is only a part
 
 
 class Runs:
-    """The runs of the candidates' words in a segment. Each is known by a key: a hash of its words."""
+    """The runs of some words in a segment. Each is known by a key: a hash of its words."""
 
     def __init__(self, segment: Segment, candidates: pa.Table) -> None:
         text, (word_of, _) = running_text(segment, candidates), encode(candidates["word"])
