@@ -65,7 +65,7 @@ def pages(store: Path, repeats: int) -> Iterator[Row]:
 def visits(tab: Page, query: str, id: str, text: str) -> Iterator[tuple[str, float]]:
     addresses = [f"/{name}?{urlencode({'q': query})}" for name in ("search", "keywords", "plan")]
     addresses += [f"/page?{urlencode({'id': id})}", "/catalogue", "/pipeline", "/crawl", "/links"]
-    for address in [*addresses, "/words", "/tables", "/table?name=pages", "/copies"]:
+    for address in [*addresses, "/words", "/tables", "/table?table=pages", "/copies"]:
         if not tab.goto(address).ok:
             raise BenchmarkError(f"{address} failed: {tab.inner_text('main')}")
         yield address.partition("?")[0], tab.evaluate(LOADED)
