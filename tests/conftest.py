@@ -1,10 +1,16 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import webmill
 from sample_data.serve import serving
+
+WITHOUT_PANDAS = str(Path(__file__).with_name("without_pandas"))
+sys.path.insert(0, WITHOUT_PANDAS)
+os.environ["PYTHONPATH"] = f"{WITHOUT_PANDAS}:{os.getenv('PYTHONPATH', '')}".rstrip(":")
 
 # Seeded, and without deadlines, since a kernel's first call compiles it.
 settings.register_profile(

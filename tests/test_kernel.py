@@ -54,4 +54,4 @@ theirs = plugins.run_source("job", "theirs.py", "import pandas; kinds = pandas.C
 assert pa.types.is_dictionary(pa.array(theirs.kinds).type)
 assert pa.table({"a": [1]}).to_pandas().shape == (1, 1)
 """
-    python(script, tmp_path)
+    python(script, tmp_path, PYTHONPATH="")

@@ -151,7 +151,9 @@ class Reader:
 
     def python(self, text):
         text = self.safe(text)
-        if "airflow" in text:
+        if "import pandas" in text:  # which conftest.py hides from this process
+            subprocess.run([sys.executable, "-E", "-c", text], check=True)
+        elif "airflow" in text:
             for module in re.findall(r"^from (airflow\S*)", text, re.M):
                 self.patch.setitem(sys.modules, module, MagicMock())
             exec(text, self.names)

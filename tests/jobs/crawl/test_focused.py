@@ -169,10 +169,8 @@ def test_two_policies_at_once_are_refused(tmp_path):
 def test_a_plain_crawl_imports_no_policy():
     code = "import sys, webmill_jobs.crawl.rounds, webmill_jobs.sources.read; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert [name for name in loaded if ".focus" in name] == [
-        "webmill.focus",
-        "webmill.focus.settings",
-    ]
+    declarations = {"webmill.focus", "webmill.focus.settings", "webmill.focus.tables"}
+    assert {name for name in loaded if ".focus" in name} == declarations
 
 
 def test_files_are_selected_by_the_examples_that_the_crawl_fetched(tmp_path, in_process):
