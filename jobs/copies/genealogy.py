@@ -13,7 +13,7 @@ from webmill.arrays import distinct_rows, encode, first_rows, flatten, join, num
 from webmill.copies.kinship import COPY_RESEMBLANCE, inheritance
 from webmill.copies.settings import CopySettings
 from webmill.copies.tables import COPIES, GENEALOGY, PARENTS
-from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task
+from webmill.engine import STRING, Job, Plan, Run, Step, Table, Task, count_each
 from webmill.engine.shuffle import place
 from webmill.errors import UsageError
 from webmill.graph.tables import RANKS
@@ -69,8 +69,7 @@ def list_parents(kin: pa.Table, task: Task) -> pa.Table:
     counts = np.bincount(children, minlength=len(pages))
     is_copy = np.bincount(children, numbers(kin["resemblance"]) >= COPY_RESEMBLANCE, len(pages)) > 0
     kinds = pc.if_else(is_copy, "copy", pc.if_else(counts > 0, "child", pages["kind"]))
-    for counted in kinds.value_counts().to_pylist():
-        task.count(counted["values"], counted["counts"])
+    count_each(kinds, task)
     return pa.table({"id": pages["id"], "kind": kinds, "parents": counts})
 
 

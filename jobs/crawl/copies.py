@@ -11,7 +11,7 @@ from webmill.crawl.columns import with_columns
 from webmill.crawl.revisits import most_overdue
 from webmill.crawl.settings import CrawlSettings
 from webmill.crawl.tables import COPIES, State
-from webmill.engine import Plan, Run, Step, Task, named
+from webmill.engine import Plan, Run, Step, Task, count_each, named
 from webmill.refresh.origins import matches
 from webmill.refresh.settings import PageSettings
 
@@ -47,8 +47,7 @@ def join_copies(stored: pa.Table, task: Task) -> pa.Table:
 
 
 def count_by_part(copies: pa.Table, task: Task) -> None:
-    for counted in pc.value_counts(copies["part"].drop_null()).to_pylist():
-        task.count(f"_part {counted['values']}", counted["counts"])
+    count_each(copies["part"].drop_null(), task, "_part ")
 
 
 def place_outdated(kept: pa.Table, task: Task) -> pa.Table:

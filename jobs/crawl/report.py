@@ -10,7 +10,7 @@ from webmill.arrays import chain_ends, distinct_rows, encode, numbers
 from webmill.crawl import tables
 from webmill.crawl.columns import with_columns
 from webmill.crawl.tables import State
-from webmill.engine import Step, Task, named
+from webmill.engine import Step, Task, count_each, named
 from webmill.graph.tables import ALIASES, REDIRECTS
 from webmill.refresh.origins import matches
 from webmill.refresh.settings import PageSettings
@@ -37,8 +37,7 @@ def last_word(log: pa.Table, task: Task) -> pa.Table:
     rows = rows.filter(~matches(rows["url"], task.settings(PageSettings).forget))
 
     left_out = rows.filter(pc.not_equal(rows["state"], State.STALE.value))
-    for counted in pc.value_counts(left_out["reason"].drop_null()).to_pylist():
-        task.count(f"skipped/{counted['values']}", counted["counts"])
+    count_each(left_out["reason"].drop_null(), task, "skipped/")
     for reason in pc.unique(rows["reason"].drop_null()).to_pylist():
         task.count(f"_reason {reason}")
     task.count("redirects", pc.sum(pc.equal(rows["state"], State.REDIRECTED.value)).as_py() or 0)

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from webmill.engine import Job, Plan, Run, Step, Task
+from webmill.engine import Job, Plan, Run, Step, Task, count_each
 from webmill.graph.settings import GraphSettings, NoiseSettings
 from webmill.graph.sites import sites_of
 from webmill.graph.tables import NOISY_LINKS
@@ -16,8 +16,7 @@ def flag(nodes: pa.Table, task: Task) -> pa.Table:
     noisy = graph.noisy_links(depth, task.settings(NoiseSettings))
     task.count("sites", len(sites_of(graph.pages, depth).unique()))
     task.count("links checked", graph.links.nnz)
-    for counted in noisy["reason"].value_counts().to_pylist():
-        task.count(counted["values"], counted["counts"])
+    count_each(noisy["reason"], task)
     return noisy
 
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import count_not_after, flatten, owners, whole
-from webmill.engine import Step, Task
+from webmill.engine import Step, Task, count_each
 from webmill.graph.tables import OUTLINKS
 from webmill.index import attributes
 from webmill.index.spans import main_text
@@ -48,8 +48,7 @@ def store_segment(documents: pa.Table, task: Task) -> None:
 
 def report_changes(changed: pa.Table, task: Task) -> None:
     task.emit(CHANGES, changed)
-    for counted in pc.value_counts(changed["change"]).to_pylist():
-        task.count(counted["values"], counted["counts"])
+    count_each(changed["change"], task)
 
 
 def has_same_columns(task: Task) -> bool:

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webmill.arrays import sums_by, whole
-from webmill.engine import STRING, Counters, Run, Step, Table, Task
+from webmill.engine import STRING, Counters, Run, Step, Table, Task, count_each
 from webmill.engine.job import named
 from webmill.index.tables import PAGES, TERMS, VOCABULARY
 from webmill.mining.candidates import count_by_language, judge_words, least_df
@@ -33,8 +33,7 @@ def find_languages(pages: pa.Table, task: Task) -> dict[str, pa.Array]:
     texts = read_main_texts(task).fill_null("")
     detected = languages_of(texts, pa.nulls(len(pages), STRING))
     codes = language_codes(pc.coalesce(detected, pages["language"]), task.settings(TextSettings))
-    for row in pc.value_counts(codes).to_pylist():
-        task.count(f"_language {row['values']}", row["counts"])
+    count_each(codes, task, "_language ")
     return {"language": codes}
 
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from xxhash import xxh3_64, xxh3_64_intdigest
 
-from webmill.engine import Counters, Run, Step, Task
+from webmill.engine import Counters, Run, Step, Task, count_each
 from webmill.errors import WebmillError
 from webmill.focus.selection import judge
 from webmill.focus.settings import FocusSettings
@@ -56,8 +55,7 @@ def selecting(step: Callable[..., None], rows: pa.Table, task: Task) -> None:
 
     def select(documents: pa.Table) -> pa.Table:
         reasons = judge(documents, settings, topic)["reason"]
-        for counted in pc.value_counts(reasons.drop_null()).to_pylist():
-            task.count(f"skipped/{counted['values']}", counted["counts"])
+        count_each(reasons.drop_null(), task, "skipped/")
         return documents.filter(reasons.is_null())
 
     step(rows, task, select)

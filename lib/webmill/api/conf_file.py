@@ -27,7 +27,7 @@ def read_conf(path: PathLike | None) -> tuple[list[str], Choices]:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    from webmill.html.decode import decode_plain  # it loads Numba, which most commands can spare
+    from webmill.html.decode import decode_plain  # most commands can spare it
 
     try:
         with path.open("rb") as file:

@@ -58,7 +58,7 @@ def run(
     given = [*conf_sources, *([sources] if isinstance(sources, str | os.PathLike) else sources)]
 
     with writing(Folder(store)) as writer, closing(start_runner(runner, workers, asked)) as started:
-        # These load Numba, which the workers are by now doing as well.
+        # These take a moment to load, and meanwhile the workers load theirs.
         from webmill.pipeline.builder import Builder
         from webmill.pipeline.sources import add_sources
 

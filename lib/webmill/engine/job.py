@@ -69,6 +69,12 @@ class Task(Protocol):
         """
 
 
+def count_each(values: pa.Array | pa.ChunkedArray, task: Task, prefix: str = "") -> None:
+    """Add how often each value occurs to the counter of its name."""
+    for counted in pc.value_counts(values).to_pylist():
+        task.count(f"{prefix}{counted['values']}", counted["counts"])
+
+
 Function = Callable[[pa.Table, Task], Rows | None]
 
 

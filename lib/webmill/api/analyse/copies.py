@@ -70,6 +70,6 @@ class Copying(Reader):
 
 
 def _copies(view: View) -> "CopyView":
-    from webmill.api.analyse.copy_groups import CopyView  # Numba takes a moment to load
+    from webmill.api.analyse.copy_groups import CopyView  # most commands can spare it
 
     return view.opened(CopyView)

@@ -57,6 +57,6 @@ class Linking(Reader):
 
 
 def _links(view: "View") -> "LinkView":
-    from webmill.api.analyse.link_graph import LinkView  # SciPy and Numba take a moment to load
+    from webmill.api.analyse.link_graph import LinkView  # SciPy takes a moment to load
 
     return view.opened(LinkView)

@@ -87,7 +87,7 @@ def _query(snapshot: Snapshot, kind: str, table: str | None, sql: str | None) ->
 def _without_copies(
     rows: pa.RecordBatchReader, view: View, *, is_selection: bool
 ) -> pa.RecordBatchReader:
-    from webmill.api.analyse.copy_groups import read_copies  # Numba takes a moment to load
+    from webmill.api.analyse.copy_groups import read_copies  # most exports can spare it
     from webmill.exporting.distinct import one_of_each_group
 
     return one_of_each_group(rows, read_copies(view), is_selection=is_selection)

@@ -115,7 +115,7 @@ def _crawled(view: View, written: str) -> Story:
 def _absence(view: View, story: Story) -> tuple[str, str]:
     """The state and the reason of what was neither met by a crawl nor indexed."""
     if patterns := view.settings.pages.forget:
-        from webmill.refresh.origins import matches  # Numba takes a moment to load
+        from webmill.refresh.origins import matches  # most stores forget nothing
 
         if matches(pa.array([story.url], STRING), patterns).any():
             return State.SKIPPED.value, "it is forgotten: webmill forget lists the patterns"

@@ -109,7 +109,7 @@ def _listed(queries: Sequence[str]) -> list[str]:
 
 
 def open_searcher(view: View) -> "Searcher":
-    # Numba takes a moment to load, so only a search imports what needs it.
+    # These take a moment to load, so only a search imports them.
     from webmill.index.decode import Decoder
     from webmill.search.index import Index
     from webmill.search.searcher import Searcher
